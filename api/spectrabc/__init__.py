@@ -4,37 +4,69 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from spectrabc.calibration import calibrate
     from spectrabc.client import Client
-    from spectrabc.embedded import cancel, delete, fit, resume, runs, show
+    from spectrabc.embedded import cancel, delete, fit, jobs, particles, resume, runs, show
     from spectrabc.networks import distance, simulate
+    from spectrabc.prediction import predict
     from spectrabc.readers import read_network
+    from spectrabc.reporting import report
     from spectrabc.results import Result
+    from spectrabc.sharing import compare, export
+    from spectrabc.spectral import spectrum
     from spectrabc_shared.errors import InputError
+    from spectrabc_shared.models import ModelSpec, Parameter, register_model
     from spectrabc_shared.network import Network
 
 __all__ = [
     "Client",
     "InputError",
+    "ModelSpec",
     "Network",
+    "Parameter",
     "Result",
+    "calibrate",
     "cancel",
+    "compare",
     "delete",
     "distance",
+    "export",
     "fit",
+    "jobs",
+    "particles",
+    "predict",
     "read_network",
+    "register_model",
+    "report",
     "resume",
     "runs",
     "show",
     "simulate",
+    "spectrum",
 ]
 
 # Names load on first use, so that `spectrabc --help` imports neither NumPy nor the database.
 _HOMES = {
     "spectrabc.client": ("Client",),
-    "spectrabc.embedded": ("cancel", "delete", "fit", "resume", "runs", "show"),
+    "spectrabc.embedded": (
+        "cancel",
+        "delete",
+        "fit",
+        "jobs",
+        "particles",
+        "resume",
+        "runs",
+        "show",
+    ),
     "spectrabc.networks": ("distance", "simulate"),
     "spectrabc.readers": ("read_network",),
     "spectrabc.results": ("Result",),
+    "spectrabc.spectral": ("spectrum",),
+    "spectrabc.prediction": ("predict",),
+    "spectrabc.calibration": ("calibrate",),
+    "spectrabc.reporting": ("report",),
+    "spectrabc.sharing": ("compare", "export"),
+    "spectrabc_shared.models": ("ModelSpec", "Parameter", "register_model"),
     "spectrabc_shared.errors": ("InputError",),
     "spectrabc_shared.network": ("Network",),
 }

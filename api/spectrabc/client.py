@@ -9,16 +9,18 @@ from urllib.parse import quote
 import httpx
 
 from spectrabc.config import fit_options
-from spectrabc.progress import Watcher, watching
+from spectrabc.progress import JobWatcher, Watcher, watching, watching_job
 from spectrabc.readers.options import parse_options
-from spectrabc.results import Result, run_id
+from spectrabc.results import Result, finished, run_id
 from spectrabc_shared import limits, settings
-from spectrabc_shared.documents import Run
+from spectrabc_shared.documents import Particle, Run
 from spectrabc_shared.errors import HTTP_STATUSES, InputError, LimitError, UnavailableError
-from spectrabc_shared.spec import Stopping
+from spectrabc_shared.jobs import Job, Kind
+from spectrabc_shared.spec import Options, Stopping
 
 _POLL_SECONDS = 0.5
 _PATIENCE_SECONDS = 300.0  # Long enough for a server or its database to restart.
+_ANALYSES = {"predict": "predictions", "calibrate": "calibrations"}
 _ERRORS = {status: error for error, status in HTTP_STATUSES.items()}
 
 
@@ -85,6 +87,31 @@ class Client:
 
     def delete(self, run: str | Run) -> str:
         return str(self._call("DELETE", _path(run))["id"])
+
+    def jobs(self, run: str | Run) -> list[Job]:
+        return [Job.model_validate(job) for job in self._call("GET", f"{_path(run)}/jobs")]
+
+    def particles(self, run: str | Run, generation: int | None = None) -> list[Particle]:
+        query = {"generation": generation} if generation else {}
+        found = self._call("GET", f"{_path(run)}/particles", params=query)["items"]
+        return [Particle.model_validate(particle) for particle in found]
+
+    def analyse(
+        self, kind: Kind, run: str | Run, request: Options, progress: bool | JobWatcher
+    ) -> Job:
+        path = f"{_path(run)}/{_ANALYSES[kind]}"
+        job = Job.model_validate(self._persist("POST", path, json=request.model_dump(mode="json")))
+        try:
+            with watching_job(progress) as watch:
+                while job.status in ("queued", "running"):
+                    if watch:
+                        watch(job)
+                    time.sleep(_POLL_SECONDS / 2)
+                    job = Job.model_validate(self._persist("GET", f"/jobs/{job.id}"))
+        except KeyboardInterrupt as interrupt:
+            interrupt.add_note(f"Job {job.id} goes on at the server; the same command follows it.")
+            raise
+        return finished(job)
 
     def _upload(self, path: str | os.PathLike[str], reading: dict[str, Any]) -> str:
         if not isinstance(path, str | os.PathLike):

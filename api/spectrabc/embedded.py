@@ -1,20 +1,23 @@
-"""Fits on this machine: state in SQLite, work on a pool of processes."""
+"""Jobs on this machine: state in SQLite, work on a pool of processes."""
 
 import os
 import time
+from collections.abc import Callable
 from typing import Any
 
 from spectrabc.config import fit_options
 from spectrabc.pool import Pool, plan_pool
-from spectrabc.progress import Watcher, watching
+from spectrabc.progress import JobWatcher, Watcher, watching, watching_job
 from spectrabc.readers import read_network
-from spectrabc.results import Result, run_id
+from spectrabc.results import Result, finished, run_id
+from spectrabc_scheduler import analyses
 from spectrabc_scheduler import runs as stored
 from spectrabc_scheduler.loop import TICK_SECONDS, Loop
 from spectrabc_scheduler.store.database import Database
 from spectrabc_scheduler.store.jobs import Lease
-from spectrabc_shared.documents import Run
-from spectrabc_shared.spec import Stopping, resolve
+from spectrabc_shared.documents import Particle, Run
+from spectrabc_shared.jobs import Job, Kind
+from spectrabc_shared.spec import Options, Stopping, resolve
 
 
 def fit(
@@ -76,26 +79,59 @@ def delete(run: str | Run) -> str:
         return stored.delete(database, run_id(run))
 
 
+def analyse(
+    kind: Kind, run: str | Run, request: Options, workers: int | None, progress: bool | JobWatcher
+) -> Job:
+    """Drive an analysis of a run to its end, or wait for whoever is driving it."""
+    with Database.configured() as database:
+        pool = plan_pool(stored.get(database, run_id(run)).provenance.settings.device, workers)
+        job, lease = analyses.start(database, kind, run_id(run), request)
+        with watching_job(progress) as watch:
+            if lease:
+                note = "It was interrupted. The same command goes on with it."
+                _run(lease, pool, watch and (lambda: watch(analyses.get(database, job.id))), note)
+            while (job := analyses.get(database, job.id)).status == "running":
+                if watch:
+                    watch(job)
+                time.sleep(TICK_SECONDS)
+        return finished(job)
+
+
+def jobs(run: str | Run) -> list[Job]:
+    """The predictions and calibrations of a run's present posterior, newest first."""
+    with Database.configured() as database:
+        return analyses.of_run(database, run_id(run))
+
+
+def particles(run: str | Run, generation: int | None = None) -> list[Particle]:
+    """A whole generation's weighted particles; by default the last one's."""
+    with Database.configured() as database:
+        return stored.particles(database, run_id(run), generation)
+
+
 def _drive(lease: Lease, pool: Pool, progress: bool | Watcher) -> Result:
-    hint = f"{pool}\nCtrl-C stops it; `spectrabc resume {lease.job.id}` goes on."
-    with watching(progress, hint) as watch, pool.start() as executor:
+    database, job = lease.database, lease.job
+    hint = f"{pool}\nCtrl-C stops it; `spectrabc resume {job.id}` goes on."
+    with watching(progress, hint) as watch:
+        note = f"Run {job.id} was interrupted, and can be resumed."
+        _run(lease, pool, watch and (lambda: watch(stored.get(database, job.id))), note)
+    return Result.of(stored.get(database, job.id))
 
-        def report() -> None:
-            if watch:
-                watch(stored.get(lease.database, lease.job.id))
 
+def _run(lease: Lease, pool: Pool, report: Callable[[], None] | None, if_interrupted: str) -> None:
+    with pool.start() as executor:
         loop, reported = Loop(executor), 0.0
         try:
             loop.add(lease)
             while loop.busy:
-                if time.monotonic() - reported >= TICK_SECONDS:
+                if report and time.monotonic() - reported >= TICK_SECONDS:
                     report()
                     reported = time.monotonic()
                 loop.step()
         except KeyboardInterrupt as interrupt:
-            interrupt.add_note(f"Run {lease.job.id} was interrupted, and can be resumed.")
+            interrupt.add_note(if_interrupted)
             raise
         finally:
             loop.interrupt()
-        report()
-    return Result.of(stored.get(lease.database, lease.job.id))
+        if report:
+            report()

@@ -11,11 +11,13 @@ from rich.table import Table
 
 from spectrabc.tables import describe_observation, duration, leaders, network_report, plain
 from spectrabc_shared.documents import Progress, Run
+from spectrabc_shared.jobs import Job
 
 _HEADER = "Generation  Epsilon Simulations Accepted    ESS  Models"
-
+_LABELS = {"spectrum": "Solving the network's spectrum", "audit": "Auditing the estimates"}
 
 Watcher = Callable[[Run], None]
+JobWatcher = Callable[[Job], None]
 
 
 @contextmanager
@@ -23,6 +25,13 @@ def watching(progress: bool | Watcher, hint: str) -> Iterator[Watcher | None]:
     """The function that a `progress` keyword asks for. `hint` says what Ctrl-C does."""
     with LiveProgress(hint) as live:
         yield live.update if progress is True else progress or None
+
+
+@contextmanager
+def watching_job(progress: bool | JobWatcher) -> Iterator[JobWatcher | None]:
+    """As `watching`, for a job that has stages but no generations."""
+    with LiveProgress("") as live:
+        yield live.update_job if progress is True else progress or None
 
 
 class LiveProgress:
@@ -52,8 +61,6 @@ class LiveProgress:
             say(plain(f"Run {run.id}. {self._hint}\n"))
             say(plain(_HEADER, "bold"))
             self._shown = 0
-            if self._console.is_terminal:
-                self._live.start()
         for number, generation in enumerate(run.generations[self._shown :], self._shown + 1):
             say(
                 plain(
@@ -63,23 +70,30 @@ class LiveProgress:
                 )
             )
         self._shown = len(run.generations)
-        waiting = run.progress.waiting if run.progress else None
-        if waiting and waiting != self._waiting:
-            say(plain(waiting, "yellow"))
-        self._waiting = waiting
-        if run.progress and self._live.is_started:
-            self._live.update(_bar(run.progress, run.seconds), refresh=True)
-        elif run.status not in ("queued", "running"):
+        self._show(run.progress, run.seconds)
+        if run.status not in ("queued", "running"):
             self._live.stop()
             say()
 
+    def update_job(self, job: Job) -> None:
+        self._show(job.progress, job.seconds)
+
+    def _show(self, progress: Progress | None, seconds: float) -> None:
+        waiting = progress.waiting if progress else None
+        if waiting and waiting != self._waiting:
+            self._console.print(plain(waiting, "yellow"))
+        self._waiting = waiting
+        if progress and self._console.is_terminal:
+            self._live.start()
+            self._live.update(_bar(progress, seconds), refresh=True)
+
 
 def _bar(progress: Progress, seconds: float) -> Table:
-    label = {"spectrum": "Solving the network's spectrum", "audit": "Auditing the estimates"}.get(
-        progress.stage, f"Generation {progress.generation}, epsilon {progress.epsilon or 0:.5g}"
-    )
+    label = _LABELS.get(progress.stage, progress.stage.capitalize())
+    if progress.generation:
+        label += f" {progress.generation}, epsilon {progress.epsilon or 0:.5g}"
     count = f"{progress.done:,}/{progress.total:,}"
-    if progress.simulations:
+    if progress.generation and progress.simulations:
         count += f" ({progress.done / progress.simulations:.1%})"
     row = Table.grid(padding=(0, 1))
     row.add_row(label, ProgressBar(progress.total, progress.done, 16), count, duration(seconds))

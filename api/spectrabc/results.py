@@ -8,6 +8,8 @@ from rich.console import Console
 
 from spectrabc.tables import run_report
 from spectrabc_shared.documents import Run
+from spectrabc_shared.errors import ConflictError
+from spectrabc_shared.jobs import Job
 
 
 class Result(Run, frozen=True):
@@ -33,3 +35,10 @@ class Result(Run, frozen=True):
 
 def run_id(run: str | Run) -> str:
     return run if isinstance(run, str) else run.id
+
+
+def finished(job: Job) -> Job:
+    """An analysis has no partial answer, so one that did not finish is an error."""
+    if job.status != "finished":
+        raise ConflictError(job.error or f"Job {job.id} was stopped: it is now {job.status}.")
+    return job

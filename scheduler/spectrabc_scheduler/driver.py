@@ -7,8 +7,11 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from spectrabc_scheduler.fitting import Ending, Fit
-from spectrabc_scheduler.stages import JobFailedError, OutOfTimeError, Stage
+from spectrabc_scheduler.calibration import CalibrationJob
+from spectrabc_scheduler.fitting import Fit
+from spectrabc_scheduler.prediction import PredictionJob
+from spectrabc_scheduler.spectra import SpectraJob
+from spectrabc_scheduler.stages import Ending, JobFailedError, OutOfTimeError, Stage, Staged
 from spectrabc_scheduler.store.jobs import Lease, LeaseLostError, including, released
 from spectrabc_shared.documents import Status, StopReason
 from spectrabc_shared.errors import UnavailableError
@@ -17,6 +20,13 @@ from spectrabc_shared.types import Device
 
 TICK_SECONDS = 0.25
 """How often a job stores its progress, and so how soon it finds that it was cancelled."""
+
+_KINDS: dict[str, Callable[[Lease], Staged]] = {
+    "fit": Fit,
+    "predict": PredictionJob,
+    "calibrate": CalibrationJob,
+    "spectrum": SpectraJob,
+}
 
 _log = logging.getLogger(__name__)
 
@@ -66,9 +76,8 @@ class Driver:
         """Go to the next stage that has work to do, or to the end."""
         try:
             if self._stages is None:
-                fit = Fit(self.lease)
-                self._stages, self._max_time = fit.stages(), fit.spec.max_time
-                self.device = fit.spec.device
+                job = _KINDS[self.lease.job.kind](self.lease)
+                self._stages, self._max_time, self.device = job.stages(), job.max_time, job.device
             while self.between_stages:
                 self.stage = None  # Once it is closed, it has nothing more to save.
                 self.stage = next(self._stages)

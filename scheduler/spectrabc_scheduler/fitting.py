@@ -2,38 +2,31 @@
 
 from collections.abc import Generator
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from spectrabc_scheduler import audit
 from spectrabc_scheduler.generation import GenerationStage, Pacer
+from spectrabc_scheduler.observing import observed_spectrum
 from spectrabc_scheduler.smc import schedule
 from spectrabc_scheduler.smc.ledger import Ledger
 from spectrabc_scheduler.smc.population import Draws, select
 from spectrabc_scheduler.smc.proposal import BLOCK, build_proposal
 from spectrabc_scheduler.smc.summary import summarise
-from spectrabc_scheduler.stages import JobFailedError, OutOfTimeError, Stage, TaskList
+from spectrabc_scheduler.stages import Ending, JobFailedError, OutOfTimeError, Stage, TaskList
 from spectrabc_scheduler.store import generations, networks
 from spectrabc_scheduler.store.jobs import Lease
 from spectrabc_shared.documents import Audit, StopReason
 from spectrabc_shared.messages import (
     AuditTask,
     Distances,
-    ModelRef,
-    ObserveTask,
     ScoreTask,
-    Spectrum,
 )
 from spectrabc_shared.spec import RunSpec
 from spectrabc_shared.types import Floats
 
 _AUDIT_TASKS = 16
-
-
-class Ending(NamedTuple):
-    stop_reason: StopReason
-    audit: Audit | None = None
 
 
 class Fit:
@@ -43,12 +36,11 @@ class Fit:
             self.network = networks.summary(connection, lease.job.network_id)
             self.summaries = generations.summaries(connection, lease.job.id)
             self.populations = generations.populations(connection, lease.job.id)
-        self.pacer = Pacer()
+        self.device, self.max_time, self.pacer = self.spec.device, self.spec.max_time, Pacer()
 
     def stages(self) -> Generator[Stage, None, Ending]:
-        """Yield each stage, and go on once the loop has completed it."""
         try:
-            observed = yield from self._observe()
+            observed = yield from observed_spectrum(self.lease, self.spec.distance, self.device)
             stop_reason = None
             while stop_reason is None:
                 stop_reason = yield from self._generation(observed)
@@ -60,21 +52,6 @@ class Fit:
             return Ending(stop_reason, (yield from self._audit(observed)))
         except OutOfTimeError:
             return Ending(stop_reason)
-
-    def _observe(self) -> Generator[Stage, None, Floats]:
-        network, distance = self.network, self.spec.distance
-        with self.lease.database.read() as connection:
-            if (stored := networks.spectrum(connection, network.id, distance)) is not None:
-                return stored
-            edges = networks.edges(connection, network.id)
-        stage = TaskList(
-            "spectrum", [ObserveTask(edges=edges, n_nodes=network.nodes, device=self.spec.device)]
-        )
-        yield stage
-        (spectrum,) = stage.results()
-        assert isinstance(spectrum, Spectrum)
-        with self.lease.write() as connection:
-            return networks.add_spectrum(connection, network.id, distance, spectrum.values)
 
     def _generation(self, observed: Floats) -> Generator[Stage, None, StopReason | None]:
         """Add one generation, or say why not."""
@@ -136,13 +113,12 @@ class Fit:
 
     def _simulations(self, draws: Draws, observed: Floats, epsilon: float) -> dict[str, Any]:
         return {
-            "models": [
-                ModelRef(name=c.name, version=c.version, n_parameters=len(c.priors))
-                for c in self.spec.candidates
-            ],
+            "models": self.spec.model_refs(),
             "observation": self.spec.observation,
             "device": self.spec.device,
             "observed": observed,
+            "observed_edges": self.network.edges,
+            "distance": self.spec.distance,
             "epsilon": epsilon,
             "model": draws.model,
             "theta": draws.theta,

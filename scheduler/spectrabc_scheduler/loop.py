@@ -88,7 +88,7 @@ class Loop:
                 if driver.between_stages:
                     self._withdraw(driver)
                 if ending := driver.move_on():
-                    result = ending.audit.model_dump_json() if ending.audit else None
+                    result = ending.result.model_dump_json() if ending.result else None
                     self._end(driver, "finished", ending.stop_reason, result=result)
         if driver.error is not None:
             storable = driver.error.encode(errors="replace").decode().replace("\0", "")

@@ -37,7 +37,7 @@ def submit(database: Database, network_id: str, request: FitRequest, key: str | 
             if (first := submissions.first_job(connection, key, asked, job.id)) != job.id:
                 jobs.remove(connection, job)
                 job = jobs.get(connection, first)
-        return _document(connection, job)
+        return document(connection, job)
 
 
 def resume(database: Database, run_id: str, changes: Stopping) -> Lease | None:
@@ -55,18 +55,18 @@ def resubmit(database: Database, run_id: str, changes: Stopping) -> Run:
         job = jobs.get(connection, run_id, lock=True)
         if spec := _work_left(connection, job, changes):
             job = jobs.enqueue(connection, job, spec=spec)
-        return _document(connection, job)
+        return document(connection, job)
 
 
 def get(database: Database, run_id: str) -> Run:
     with database.read() as connection:
-        return _document(connection, jobs.get(connection, run_id))
+        return document(connection, jobs.get(connection, run_id))
 
 
 def newest(database: Database, limit: int | None = None, offset: int = 0) -> list[Run]:
     with database.read() as connection:
         found = jobs.newest(connection, "fit", limit, offset)
-        return [_document(connection, job) for job in found]
+        return [document(connection, job) for job in found]
 
 
 def count_by_status(database: Database) -> Counter[str]:
@@ -77,7 +77,7 @@ def count_by_status(database: Database) -> Counter[str]:
 def particles(database: Database, run_id: str, generation: int | None) -> list[Particle]:
     """A whole generation's particles, in the order proposed; by default the last one's."""
     with database.read() as connection:
-        run = _document(connection, jobs.get(connection, run_id))
+        run = document(connection, jobs.get(connection, run_id))
         number, whole = generation or len(run.generations), len(run.generations)
         if not 1 <= number <= whole:
             raise NotFoundError(f"Run {run.id} has no generation {number or 1}; it has {whole}.")
@@ -99,7 +99,7 @@ def particles(database: Database, run_id: str, generation: int | None) -> list[P
 def cancel(database: Database, run_id: str) -> Run:
     with database.write() as connection:
         job = jobs.get(connection, run_id, lock=True)
-        return _document(connection, jobs.cancel(connection, job))
+        return document(connection, jobs.cancel(connection, job))
 
 
 def delete(database: Database, run_id: str) -> str:
@@ -112,7 +112,7 @@ def delete(database: Database, run_id: str) -> str:
 
 def _work_left(connection: Connection, job: Job, changes: Stopping) -> str | None:
     """The specification to go on under, unless the run has finished under that very one."""
-    run = _document(connection, job)
+    run = document(connection, job)
     spec = _continued(run, changes)
     settled = job.status == "finished" and spec == run.provenance.settings
     return None if settled else spec.model_dump_json()
@@ -136,7 +136,7 @@ def _continued(run: Run, changes: Stopping) -> RunSpec:
     return spec.model_copy(update=given)
 
 
-def _document(connection: Connection, job: Job) -> Run:
+def document(connection: Connection, job: Job) -> Run:
     spec = RunSpec.model_validate_json(job.spec)
     summaries = generations.summaries(connection, job.id)
     last = summaries[-1] if summaries else None

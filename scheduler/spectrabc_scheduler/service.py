@@ -79,13 +79,13 @@ class Scheduler:
         room = min(limits.MAX_ACTIVE_RUNS - self._loop.n_served, _MOST_HELD - len(mine))
         for job_id in others[: max(room, 0)]:
             if lease := self._take(job_id):
-                _log.info("Driving run %s.", job_id)
+                _log.info("%s is under way.", lease.job.title)
                 self._loop.add(lease)
 
     def _take(self, job_id: str) -> jobs.Lease | None:
         """None if another server, or the user, came first."""
         with suppress(NotFoundError), self.database.write() as connection:
-            job = jobs.get(connection, job_id, lock=True)
+            job = jobs.get(connection, job_id, lock=True, kind=None)
             if job.status == "queued":
                 return jobs.Lease(self.database, jobs.take(connection, job))
         return None

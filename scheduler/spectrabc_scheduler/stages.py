@@ -1,13 +1,15 @@
 """A job is a series of stages. A stage hands out tasks until their results complete it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from functools import partial
-from typing import Literal, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
+from pydantic import BaseModel
 from sqlalchemy import Connection
 
-from spectrabc_shared.documents import Progress
+from spectrabc_shared.documents import Progress, StopReason
 from spectrabc_shared.messages import Failure, Result, Task
+from spectrabc_shared.types import Device
 
 
 class JobFailedError(Exception):
@@ -39,10 +41,27 @@ class Stage(Protocol):
         """That transaction was committed."""
 
 
+class Ending(NamedTuple):
+    """A fit's `result` is its audit. Only a fit has a `stop_reason`."""
+
+    stop_reason: StopReason | None = None
+    result: BaseModel | None = None
+
+
+class Staged(Protocol):
+    """A job of one kind, picked up from wherever the store says that it stands."""
+
+    device: Device
+    max_time: float | None
+
+    def stages(self) -> Generator[Stage, None, Ending]:
+        """Yield each stage, and go on once the loop has completed it."""
+
+
 class TaskList:
     """A stage with a fixed list of tasks, all of which must succeed."""
 
-    def __init__(self, name: Literal["spectrum", "audit"], tasks: Sequence[Task]):
+    def __init__(self, name: str, tasks: Sequence[Task]):
         self._name, self._total = name, len(tasks)
         self._unclaimed = enumerate(tasks)
         self._results: dict[int, Result] = {}

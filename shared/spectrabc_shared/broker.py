@@ -15,8 +15,9 @@ from pydantic import TypeAdapter
 
 from spectrabc_shared.documents import Worker
 from spectrabc_shared.environment import numerics
-from spectrabc_shared.messages import Result, Simulations, Task, pack, unpack
+from spectrabc_shared.messages import Result, Simulations, Task
 from spectrabc_shared.types import Device
+from spectrabc_shared.wire import pack, unpack
 
 TASK_NAME = "spectrabc.run"
 WORKERS = "spectrabc:workers"

@@ -69,9 +69,9 @@ class Audit(Document, frozen=True):
 
 
 class Progress(Document, frozen=True):
-    """Where a run stands inside its present stage."""
+    """Where a job stands inside its present stage."""
 
-    stage: Literal["spectrum", "generation", "audit"]
+    stage: str = Field(description="In a fit: spectrum, generation or audit.")
     done: int = Field(description="Particles accepted, or tasks finished.")
     total: int
     generation: int | None = None

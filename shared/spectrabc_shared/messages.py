@@ -1,68 +1,33 @@
-"""The tasks that the scheduler sends to workers, and their results. All of them can be JSON."""
+"""The tasks that the scheduler sends to workers, and their results."""
 
-import base64
-import io
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
-from numpy.typing import NDArray
-from pydantic import BaseModel, Field, PlainSerializer, PlainValidator
+from pydantic import Field
 
-from spectrabc_shared.types import Device, Floats, Observation, Scoring
-
-
-def pack(array: NDArray[Any]) -> bytes:
-    buffer = io.BytesIO()
-    np.save(buffer, array, allow_pickle=False)
-    return buffer.getvalue()
+from spectrabc_shared.analyses.calibration import CalibrationResult, CalibrationTask
+from spectrabc_shared.analyses.prediction import PredictionResult, PredictionTask
+from spectrabc_shared.analyses.spectra import SpectraResult, SpectraTask
+from spectrabc_shared.types import Distance, Floats, Scoring
+from spectrabc_shared.wire import Array, BaseTask, Growths, Message
 
 
-def unpack(data: bytes) -> NDArray[Any]:
-    array: NDArray[Any] = np.load(io.BytesIO(data), allow_pickle=False)
-    return array
-
-
-# Binary, because JSON has no infinity and every bit must survive the trip.
-Array = Annotated[
-    NDArray[Any],
-    PlainValidator(lambda v: v if isinstance(v, np.ndarray) else unpack(base64.b64decode(v))),
-    PlainSerializer(lambda array: base64.b64encode(pack(array)).decode(), when_used="json"),
-]
-
-
-class Message(BaseModel, frozen=True):
-    pass
-
-
-class _Task(Message, frozen=True):
-    device: Device = "auto"
-    """The kind of worker that may take it."""
-
-
-class ObserveTask(_Task, frozen=True):
-    """Solve for the observed network's spectrum."""
+class ObserveTask(BaseTask, frozen=True):
+    """Find the observed network's spectrum."""
 
     kind: Literal["observe"] = "observe"
     edges: Array
     n_nodes: int
+    distance: Distance = "adjacency"
 
 
-class ModelRef(Message, frozen=True):
-    name: str
-    version: int
-    n_parameters: int
+class Simulations(Growths, frozen=True):
+    """Samples to compare with `observed`, the spectrum of a network of `observed_edges`."""
 
-
-class Simulations(_Task, frozen=True):
-    """Networks to grow, observe and compare with `observed`: one for each row of the arrays."""
-
-    models: list[ModelRef]
-    observation: Observation
     observed: Array
+    observed_edges: int
+    distance: Distance = "adjacency"
     epsilon: float
-    model: Array
-    theta: Array
-    seed: Array
 
 
 class ScoreTask(Simulations, frozen=True):
@@ -122,5 +87,11 @@ class Scores(Message, frozen=True):
         return cls(rows=rows, distances=kept, failure=failure, seconds=seconds)
 
 
-Task = Annotated[ObserveTask | ScoreTask | AuditTask, Field(discriminator="kind")]
-Result = Annotated[Spectrum | Scores | Distances | Failure, Field(discriminator="kind")]
+Task = Annotated[
+    ObserveTask | ScoreTask | AuditTask | SpectraTask | PredictionTask | CalibrationTask,
+    Field(discriminator="kind"),
+]
+Result = Annotated[
+    Spectrum | Scores | Distances | Failure | SpectraResult | PredictionResult | CalibrationResult,
+    Field(discriminator="kind"),
+]

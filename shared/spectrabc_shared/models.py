@@ -104,3 +104,7 @@ def find_model(name: str) -> ModelSpec:
         if known.casefold() == name.casefold():
             return model
     raise InputError(f"Unknown model {name!r}. The models are {', '.join(catalogue())}.")
+
+
+def register_model(model: ModelSpec) -> None:
+    raise NotImplementedError

@@ -21,7 +21,8 @@ from spectrabc_shared.errors import InputError, describe_invalid
 from spectrabc_shared.models import DataSize, ModelSpec, Parameter, catalogue, find_model
 from spectrabc_shared.network import NetworkSummary
 from spectrabc_shared.priors import Fixed, Prior
-from spectrabc_shared.types import Device, Observation, Scoring
+from spectrabc_shared.types import Device, Distance, Observation, Scoring
+from spectrabc_shared.wire import ModelRef
 
 Kernel = Literal["full", "local", "diagonal"]
 ModelMove = Literal["balanced", "uniform"]
@@ -64,7 +65,7 @@ class _Settings(Stopping, frozen=True):
 
     particles: int = Field(1000, ge=2, le=limits.MAX_PARTICLES)
     repeats: int = Field(1, ge=1, le=limits.MAX_REPEATS, description="Simulations per proposal.")
-    distance: Literal["adjacency"] = "adjacency"
+    distance: Distance = "adjacency"
     scoring: Scoring = "fast"
     device: Device = Field("auto", description="The kind of worker that may score this run.")
     kernel: Kernel = "full"
@@ -137,6 +138,12 @@ class RunSpec(_Settings, frozen=True):
     candidates: list[Candidate]
     observation: Observation
     seed: int
+
+    def model_refs(self) -> list[ModelRef]:
+        return [
+            ModelRef(name=c.name, version=c.version, n_parameters=len(c.priors))
+            for c in self.candidates
+        ]
 
 
 def resolve(request: FitRequest, network: NetworkSummary) -> RunSpec:

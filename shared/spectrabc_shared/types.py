@@ -21,6 +21,7 @@ Grow = Callable[[int, Floats, int, int], Edges]
 """
 
 Scheme = Literal["detected", "giant", "uniform"]
+Distance = Literal["adjacency", "laplacian"]
 Scoring = Literal["fast", "exact"]
 Device = Literal["auto", "cpu", "cuda"]
 

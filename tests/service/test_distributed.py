@@ -182,7 +182,7 @@ def test_a_second_server_takes_over(stack, embedded, held, network_file):
         both = [server.submit(network_file, **OPTIONS) for server in (stack.server, second)]
         for run_id in both:
             assert_same_posterior(second, run_id, embedded)
-            assert (stack.server.log + second.log).count(f"Driving run {run_id}") == 1
+            assert (stack.server.log + second.log).count(f"Run {run_id} is under way") == 1
 
 
 def test_a_frozen_server_loses_its_run_and_does_no_harm_on_waking(stack, embedded, held):
@@ -192,7 +192,7 @@ def test_a_frozen_server_loses_its_run_and_does_no_harm_on_waking(stack, embedde
         stack.server.process.send_signal(signal.SIGSTOP)
     with second:
         try:
-            wait_for(lambda: second.said(f"Driving run {run_id}"), RESUME_SECONDS)
+            wait_for(lambda: second.said(f"Run {run_id} is under way"), RESUME_SECONDS)
         finally:
             stack.server.process.send_signal(signal.SIGCONT)
         assert_same_posterior(second, run_id, embedded)

@@ -5,11 +5,13 @@ from typing import assert_never
 
 import numpy as np
 
+from spectrabc_shared.analyses.calibration import CalibrationTask
+from spectrabc_shared.analyses.prediction import PredictionTask
+from spectrabc_shared.analyses.spectra import SpectraTask
 from spectrabc_shared.messages import (
     AuditTask,
     Distances,
     Failure,
-    ModelRef,
     ObserveTask,
     Result,
     Scores,
@@ -18,9 +20,10 @@ from spectrabc_shared.messages import (
     Spectrum,
     Task,
 )
-from spectrabc_shared.models import find_model
-from spectrabc_shared.types import Grow, Scoring
+from spectrabc_shared.types import Scoring
+from spectrabc_worker.analyses import calibration, prediction, spectra
 from spectrabc_worker.devices import open_backend
+from spectrabc_worker.loading import load_models
 from spectrabc_worker.numerics.backend import Backend
 from spectrabc_worker.numerics.scoring import Scorer
 from spectrabc_worker.numerics.simulation import Simulator
@@ -39,6 +42,12 @@ def run_task(task: Task, backend: Backend | None = None) -> Result:
             return _score(task, backend)
         case AuditTask():
             return _audit(task, backend)
+        case SpectraTask():
+            return spectra.run(task, backend)
+        case PredictionTask():
+            return prediction.run(task, backend)
+        case CalibrationTask():
+            return calibration.run(task, backend)
         case _:
             assert_never(task)
 
@@ -62,16 +71,5 @@ def _audit(task: AuditTask, backend: Backend) -> Distances:
 
 def _simulator(task: Simulations, scoring: Scoring, backend: Backend) -> Simulator:
     observed = padded(task.observed, task.observation.sample_size)
-    models = [(_load(model), model.n_parameters) for model in task.models]
     scorer = Scorer(observed, task.epsilon, scoring, backend, screens=isinstance(task, ScoreTask))
-    return Simulator(models, task.observation, scorer)
-
-
-def _load(wanted: ModelRef) -> Grow:
-    model = find_model(wanted.name)
-    if model.version != wanted.version:
-        raise LookupError(
-            f"the run uses version {wanted.version} of {wanted.name}, "
-            f"but version {model.version} is installed"
-        )
-    return model.load()
+    return Simulator(load_models(task.models), task.observation, scorer)

@@ -6,7 +6,17 @@ import sys
 
 import typer
 
-from spectrabc.cli import fitting, networks, service, stored
+from spectrabc.cli import (
+    calibration,
+    fitting,
+    networks,
+    prediction,
+    reporting,
+    service,
+    sharing,
+    spectral,
+    stored,
+)
 from spectrabc.cli.output import fail
 from spectrabc_shared.errors import InputError
 
@@ -27,6 +37,12 @@ for _command in (
     fitting.resume,
     stored.cancel,
     stored.delete,
+    prediction.predict,
+    calibration.calibrate,
+    reporting.report,
+    sharing.compare,
+    sharing.export,
+    spectral.spectrum,
     networks.simulate,
     networks.distance,
     networks.models,

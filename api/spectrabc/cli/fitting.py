@@ -8,12 +8,11 @@ from typer import Context, Exit, Option
 
 import spectrabc
 from spectrabc.cli import options as o
-from spectrabc.cli.output import emit
+from spectrabc.cli.output import emit, interruptible
+from spectrabc.engines import engine
 
 if TYPE_CHECKING:
     from spectrabc_shared.documents import Run
-
-_INTERRUPTED = 130
 
 
 def fit(
@@ -48,7 +47,10 @@ def fit(
     ] = None,
     particles: Annotated[int | None, Option(help="Per generation.  [default: 1000]")] = None,
     repeats: Annotated[int | None, Option(help="Simulations per proposal.  [default: 1]")] = None,
-    distance: Annotated[str | None, Option(metavar="adjacency", help="Which spectrum.")] = None,
+    distance: Annotated[
+        str | None,
+        Option(metavar="adjacency|laplacian", help="Which spectrum.  [default: adjacency]"),
+    ] = None,
     scoring: Annotated[
         str | None,
         Option(metavar="fast|exact", help="Estimate the distance, or solve it.  [default: fast]"),
@@ -90,7 +92,7 @@ def fit(
     options = o.given(context.params, "file", "prior", "model_prior", "quiet")
     options["priors"] = o.assignments("--prior", prior)
     options["model_priors"] = o.assignments("--model-prior", model_prior)
-    _report(lambda: o.engine(server, workers).fit(file, progress=not quiet, **options), as_json)
+    _report(lambda: engine(server, workers).fit(file, progress=not quiet, **options), as_json)
 
 
 def resume(
@@ -108,7 +110,7 @@ def resume(
 ) -> None:
     """Go on with a stopped run, or take a finished one further."""
     options = o.given(context.params, "run", "quiet")
-    _report(lambda: o.engine(server, workers).resume(run, progress=not quiet, **options), as_json)
+    _report(lambda: engine(server, workers).resume(run, progress=not quiet, **options), as_json)
 
 
 def demo(
@@ -148,11 +150,8 @@ def _report(
 ) -> None:
     from spectrabc.tables import run_report
 
-    try:
+    with interruptible():
         run = drive()
-    except KeyboardInterrupt as interrupt:
-        print("", *getattr(interrupt, "__notes__", ["Interrupted."]), sep="\n", file=sys.stderr)
-        raise Exit(_INTERRUPTED) from None
     document = run.model_dump(mode="json") | ({"truth": truth} if truth else {})
     emit(as_json, document, run_report(run, truth))
     if run.status != "finished":

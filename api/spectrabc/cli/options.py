@@ -8,7 +8,6 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-import spectrabc
 from spectrabc_shared.errors import InputError
 
 File = Annotated[str, Argument(metavar="FILE", help="A file of protein interactions.")]
@@ -49,15 +48,6 @@ KeepAll = Annotated[
 GiantComponent = Annotated[
     bool | None, Option("--giant-component", help="Keep only the largest connected component.")
 ]
-
-
-def engine(server: str | None, workers: int | None = None) -> Any:
-    """A client of the server, or the embedded functions, which have the same names."""
-    if server is None:
-        return spectrabc
-    if workers is not None:
-        raise InputError("--workers does not go with --server, which has workers of its own.")
-    return spectrabc.Client(server)
 
 
 def given(params: Mapping[str, Any], *others: str) -> dict[str, Any]:

@@ -2,7 +2,13 @@
 
 import json
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
+
+from typer import Exit
+
+_INTERRUPTED = 130
 
 
 def emit(as_json: bool, document: Any, readable: Any) -> None:
@@ -21,3 +27,13 @@ def emit(as_json: bool, document: Any, readable: Any) -> None:
 def fail(message: str) -> None:
     shown = "".join(c if c.isprintable() or c == "\n" else "?" for c in message)
     print(f"Error: {shown}", file=sys.stderr)
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """On Ctrl-C, say how to go on, and exit as a shell expects."""
+    try:
+        yield
+    except KeyboardInterrupt as interrupt:
+        print("", *getattr(interrupt, "__notes__", ["Interrupted."]), sep="\n", file=sys.stderr)
+        raise Exit(_INTERRUPTED) from None

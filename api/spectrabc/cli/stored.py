@@ -2,13 +2,14 @@
 
 from spectrabc.cli import options as o
 from spectrabc.cli.output import emit
+from spectrabc.engines import engine
 
 
 def runs(server: o.Server = None, as_json: o.Json = False) -> None:
     """List the runs, newest first."""
     from spectrabc.tables import runs_table
 
-    found = o.engine(server).runs()
+    found = engine(server).runs()
     emit(as_json, found, runs_table(found))
 
 
@@ -16,17 +17,17 @@ def show(run: o.RunId, server: o.Server = None, as_json: o.Json = False) -> None
     """Show a run's result, or how far it has come."""
     from spectrabc.tables import run_report
 
-    found = o.engine(server).show(run)
+    found = engine(server).show(run)
     emit(as_json, found, run_report(found))
 
 
 def cancel(run: o.RunId, server: o.Server = None, as_json: o.Json = False) -> None:
     """Stop a run. It keeps its whole generations, and can be resumed."""
-    found = o.engine(server).cancel(run)
+    found = engine(server).cancel(run)
     emit(as_json, found, f"Cancelled run {found.id}.")
 
 
 def delete(run: o.RunId, server: o.Server = None, as_json: o.Json = False) -> None:
     """Remove a run for good."""
-    deleted = o.engine(server).delete(run)
+    deleted = engine(server).delete(run)
     emit(as_json, {"id": deleted, "deleted": True}, f"Deleted run {deleted}.")

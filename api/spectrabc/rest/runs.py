@@ -1,10 +1,10 @@
-"""Routes for runs and jobs."""
+"""Routes for runs."""
 
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Header, Query, Response
 
-from spectrabc.rest.wire import Deleted, Engine, Job, Limit, Offset, Page, RunRequest, problems
+from spectrabc.rest.wire import Deleted, Engine, Limit, Offset, Page, RunRequest, problems
 from spectrabc_scheduler import runs
 from spectrabc_shared import limits
 from spectrabc_shared.documents import GenerationSummary, Particle, Run
@@ -85,17 +85,3 @@ def list_particles(
     """A generation's weighted particles, in the order proposed."""
     found = runs.particles(engine.database, run_id, generation)
     return Page(items=found[offset : offset + limit], total=len(found), limit=limit, offset=offset)
-
-
-@router.get("/jobs/{job_id}", responses=problems(404))
-def get_job(job_id: str, engine: Engine) -> Job:
-    """A job's status, progress and result. A fit's job has the id of its run."""
-    run = runs.get(engine.database, job_id)
-    return Job(
-        id=run.id,
-        kind="fit",
-        status=run.status,
-        progress=run.progress,
-        error=run.error,
-        result=run if run.status == "finished" else None,
-    )

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from spectrabc.readers import ReadOptions
 from spectrabc_scheduler.service import Scheduler
-from spectrabc_shared.documents import Document, Progress, Run, Status
+from spectrabc_shared.documents import Document
 from spectrabc_shared.spec import FitRequest
 
 Item = TypeVar("Item")
@@ -54,15 +54,6 @@ class Page(Document, Generic[Item], frozen=True):
     total: int = Field(description="On all pages.")
     limit: int
     offset: int
-
-
-class Job(Document, frozen=True):
-    id: str
-    kind: Literal["fit"]
-    status: Status
-    progress: Progress | None
-    error: str | None
-    result: Run | None = Field(description="Once it has finished.")
 
 
 class Deleted(Document, frozen=True):

@@ -49,6 +49,10 @@ class Job:
     served: bool
     devices: str
 
+    @property
+    def title(self) -> str:
+        return f"{'Run' if self.kind == 'fit' else 'Job'} {self.id}"
+
     def left(self) -> tuple[Status, StopReason | None]:
         """Without a driver, a server's job waits for another; a foreground one, for its user."""
         return ("queued", None) if self.served else ("interrupted", "interrupted")
@@ -76,12 +80,20 @@ class Lease:
             pass
 
 
-def add(connection: Connection, kind: str, network_id: str, spec: str, served: bool) -> Job:
+def add(
+    connection: Connection,
+    kind: str,
+    network_id: str,
+    spec: str,
+    served: bool,
+    parent_id: str | None = None,
+) -> Job:
     job_id = secrets.token_hex(_ID_BYTES)
     connection.execute(
         insert(jobs).values(
             id=job_id,
             kind=kind,
+            parent_id=parent_id,
             network_id=network_id,
             status="queued",
             spec=spec,
@@ -91,25 +103,33 @@ def add(connection: Connection, kind: str, network_id: str, spec: str, served: b
             served=served,
         )
     )
-    return get(connection, job_id)
+    return get(connection, job_id, kind=kind)
 
 
-def get(connection: Connection, job_id: str, lock: bool = False) -> Job:
+def get(connection: Connection, job_id: str, lock: bool = False, kind: str | None = "fit") -> Job:
     """Find a job by its id, or by a start of it that no other shares. `lock` it to change it."""
+    noun = "run" if kind == "fit" else "job"
     whole = len(job_id) == 2 * _ID_BYTES
     query = select(jobs).where(jobs.c.id == job_id if whole else jobs.c.id.startswith(job_id))
+    query = query.filter_by(kind=kind) if kind else query
     query = query.limit(2).with_for_update() if lock else query.limit(2)
     rows = connection.execute(query).all() if job_id.isalnum() else []
     if not rows:
-        raise NotFoundError(f"There is no run {job_id!r}.")
+        raise NotFoundError(f"There is no {noun} {job_id!r}.")
     if len(rows) > 1:
-        raise NotFoundError(f"Several runs start with {job_id!r}; give more of the id.")
+        raise NotFoundError(f"Several {noun}s start with {job_id!r}; give more of the id.")
     return _job(rows[0], now(connection))
 
 
 def newest(connection: Connection, kind: str, limit: int | None, offset: int) -> list[Job]:
     query = select(jobs).filter_by(kind=kind).order_by(jobs.c.created.desc(), jobs.c.id)
     return _jobs(connection, query.limit(limit).offset(offset))
+
+
+def about(connection: Connection, network_id: str, parent_id: str | None) -> list[Job]:
+    """The jobs that describe a run or, with no parent, the network itself; newest first."""
+    query = select(jobs).filter_by(network_id=network_id, parent_id=parent_id)
+    return _jobs(connection, query.where(jobs.c.kind != "fit").order_by(jobs.c.created.desc()))
 
 
 def count_by_status(connection: Connection, kind: str) -> Counter[str]:
@@ -157,13 +177,13 @@ def take(connection: Connection, job: Job, **changes: Any) -> Job:
 def cancel(connection: Connection, job: Job) -> Job:
     """Take the lease away, which the driver finds at its next write."""
     if job.status in ("finished", "failed"):
-        raise ConflictError(f"Run {job.id} has already {job.status}.")
+        raise ConflictError(f"{job.title} has already {job.status}.")
     return _set(connection, job, **released("cancelled", "cancelled"))
 
 
 def remove(connection: Connection, job: Job) -> None:
     if job.status == "running":
-        raise ConflictError(f"Run {job.id} is running. Cancel it first.")
+        raise ConflictError(f"{job.title} is running. Cancel it first.")
     connection.execute(delete(jobs).filter_by(id=job.id))
     networks.remove_if_unused(connection, job.network_id)
 
@@ -185,7 +205,7 @@ def released(status: Status, stop_reason: StopReason | None) -> dict[str, Any]:
 
 def _refuse_if_running(job: Job) -> None:
     if job.status == "running":
-        raise ConflictError(f"Run {job.id} is already running.")
+        raise ConflictError(f"{job.title} is already running.")
 
 
 def _set(connection: Connection, job: Job, **changes: Any) -> Job:

@@ -9,9 +9,9 @@ from spectrabc_scheduler.store.database import upsert
 from spectrabc_scheduler.store.schema import jobs, networks, spectra
 from spectrabc_shared.environment import environment
 from spectrabc_shared.errors import ConflictError, NotFoundError
-from spectrabc_shared.messages import pack, unpack
 from spectrabc_shared.network import Network, NetworkSummary
 from spectrabc_shared.types import Edges, Floats
+from spectrabc_shared.wire import pack, unpack
 
 
 def add(connection: Connection, network: Network, uploaded: bool = False) -> NetworkSummary:
@@ -56,13 +56,15 @@ def edges(connection: Connection, network_id: str) -> Edges:
 def remove(connection: Connection, network_id: str) -> None:
     if _in_use(connection, network_id):
         raise ConflictError(f"Network {network_id} has runs. Delete them first.")
+    connection.execute(delete(jobs).filter_by(network_id=network_id))  # Its spectral plots.
     connection.execute(delete(networks).filter_by(id=network_id))
 
 
 def remove_if_unused(connection: Connection, network_id: str) -> None:
     """An upload stays, for its next run."""
-    if not _in_use(connection, network_id):
-        connection.execute(delete(networks).filter_by(id=network_id, uploaded=False))
+    uploaded = connection.scalar(select(networks.c.uploaded).filter_by(id=network_id))
+    if not uploaded and not _in_use(connection, network_id):
+        remove(connection, network_id)
 
 
 def spectrum(connection: Connection, network_id: str, distance: str) -> Floats | None:
@@ -81,7 +83,8 @@ def add_spectrum(connection: Connection, network_id: str, distance: str, values:
 
 def _in_use(connection: Connection, network_id: str) -> bool:
     summary(connection, network_id, lock=True)
-    return bool(connection.scalar(select(exists().where(jobs.c.network_id == network_id))))
+    fitted = exists().where(jobs.c.network_id == network_id, jobs.c.kind == "fit")
+    return bool(connection.scalar(select(fitted)))
 
 
 def _key(network_id: str, distance: str) -> dict[str, str]:

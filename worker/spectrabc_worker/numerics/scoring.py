@@ -7,7 +7,7 @@ import numpy as np
 
 from spectrabc_shared.types import Edges, Floats, Scoring
 from spectrabc_worker.numerics.backend import Backend
-from spectrabc_worker.numerics.bounds import edge_bound
+from spectrabc_worker.numerics.bounds import edge_bound, most_sample_edges
 from spectrabc_worker.numerics.duality import moment_bound
 from spectrabc_worker.numerics.spectra import (
     Effort,
@@ -44,6 +44,7 @@ class Scorer:
     ):
         self.observed, self.epsilon, self.backend = observed, epsilon, backend
         self.n_edges = round(float(np.sum(observed**2)) / 2)
+        self.most_edges = most_sample_edges(self.n_edges, epsilon)
         self.scoring, self.screens = scoring, screens
 
         # Measured on protein networks: the estimate's relative SD is near

@@ -3,15 +3,12 @@
 import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
-from spectrabc_shared import limits
-from spectrabc_shared.types import Edges, Floats, Grow, Longs, Observation
-from spectrabc_worker.numerics.bounds import growth_cap, most_sample_edges
-from spectrabc_worker.numerics.observation import observe
+from spectrabc_shared.types import Floats, Grow, Longs, Observation
+from spectrabc_worker.numerics.experiment import Experiment
 from spectrabc_worker.numerics.scoring import Scorer
 from spectrabc_worker.numerics.spectra import Graph
 
@@ -22,28 +19,8 @@ class Simulator:
     def __init__(
         self, models: Sequence[tuple[Grow, int]], observation: Observation, scorer: Scorer
     ):
-        self._models, self._observation, self._scorer = models, observation, scorer
-        self._most = most_sample_edges(scorer.n_edges, scorer.epsilon)
-        self._cap = growth_cap(self._most, observation)
-
-    def sample(self, model: int, theta: Floats, seed: int) -> Edges | None:
-        """None if growth ran away, or if the network could not have made the data."""
-        grow, n_parameters = self._models[model]
-        room = min(self._cap, limits.MAX_GROWN_EDGES)
-        edges = grow(self._observation.genome_size, theta[:n_parameters], seed, room)
-        if len(edges) > self._cap:
-            return None
-        if len(edges) <= room:
-            return observe(edges, self._observation, seed)
-        # A tiny sample of a large genome allows more edges than memory does. Growth only adds
-        # edges or moves them, so the part grown so far can still show that there are too many.
-        part = observe(edges, replace(self._observation, scheme="uniform"), seed)
-        if part is not None and len(part) > 1.5 * self._most:
-            return None
-        raise MemoryError(
-            f"a network passed the limit of {room:,} edges while it could still fit so small a "
-            "sample; raise the lower limit of delta's prior, or lower the upper limit of m's"
-        )
+        self._scorer = scorer
+        self.sample = Experiment(models, observation, scorer.most_edges).sample
 
     def score(
         self, model: Longs, theta: Floats, seed: Longs, repeats: int

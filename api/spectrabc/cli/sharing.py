@@ -1,0 +1,6 @@
+def compare() -> None:
+    raise NotImplementedError
+
+
+def export() -> None:
+    raise NotImplementedError

@@ -1,0 +1,39 @@
+"""Where a stored run lives: on this machine, or at a server."""
+
+from typing import TYPE_CHECKING, Any
+
+from spectrabc_shared.errors import InputError
+
+if TYPE_CHECKING:
+    from spectrabc.client import Client
+    from spectrabc.progress import JobWatcher
+    from spectrabc_shared.documents import Run
+    from spectrabc_shared.jobs import Job, Kind
+    from spectrabc_shared.spec import Options
+
+
+def engine(server: "str | Client | None", workers: int | None = None) -> Any:
+    """A client of the server, or the embedded functions, which have the same names."""
+    if server is None:
+        from spectrabc import embedded
+
+        return embedded
+    if workers is not None:
+        raise InputError("--workers does not go with --server, which has workers of its own.")
+    from spectrabc.client import Client
+
+    return Client(server) if isinstance(server, str) else server
+
+
+def analyse(
+    kind: "Kind",
+    run: "str | Run",
+    request: "Options",
+    server: "str | Client | None",
+    workers: int | None,
+    progress: "bool | JobWatcher",
+) -> "Job":
+    """The finished job. One that was done before is not repeated."""
+    local = {} if server else {"workers": workers}
+    job: Job = engine(server, workers).analyse(kind, run, request, progress=progress, **local)
+    return job

@@ -1,0 +1,2 @@
+def spectrum() -> None:
+    raise NotImplementedError

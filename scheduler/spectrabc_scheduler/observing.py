@@ -1,0 +1,27 @@
+"""The spectrum of a job's network, found once and then stored."""
+
+from collections.abc import Generator
+
+from spectrabc_scheduler.stages import Stage, TaskList
+from spectrabc_scheduler.store import networks
+from spectrabc_scheduler.store.jobs import Lease
+from spectrabc_shared.messages import ObserveTask, Spectrum
+from spectrabc_shared.types import Device, Distance, Floats
+
+
+def observed_spectrum(
+    lease: Lease, distance: Distance, device: Device
+) -> Generator[Stage, None, Floats]:
+    network_id = lease.job.network_id
+    with lease.database.read() as connection:
+        if (stored := networks.spectrum(connection, network_id, distance)) is not None:
+            return stored
+        edges = networks.edges(connection, network_id)
+        n_nodes = networks.summary(connection, network_id).nodes
+    task = ObserveTask(edges=edges, n_nodes=n_nodes, distance=distance, device=device)
+    stage = TaskList("spectrum", [task])
+    yield stage
+    (spectrum,) = stage.results()
+    assert isinstance(spectrum, Spectrum)
+    with lease.write() as connection:
+        return networks.add_spectrum(connection, network_id, distance, spectrum.values)
