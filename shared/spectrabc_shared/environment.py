@@ -7,7 +7,7 @@ from importlib.metadata import version
 
 from spectrabc_shared.models import catalogue
 
-NUMERICS_VERSION = 1
+NUMERICS_VERSION = 2
 """Raise this with any change to the numbers that a seed gives."""
 
 # The last bits of an eigenvalue depend on the number of BLAS threads.

@@ -63,12 +63,16 @@ class ModelSpec:
     version: int
     description: str
     parameters: tuple[Parameter, ...]
-    grow: str
-    """`module:function`, so that listing models imports no compiler."""
+    grow: Grow | str
+    """The function, or `module:function` so that listing models imports no compiler."""
+    simulate: Grow | str | None = None
+    """What `simulate` calls in place of `grow`, for a model whose size means something else."""
 
     def load(self) -> Grow:
-        grow: Grow = pkgutil.resolve_name(self.grow)
-        return grow
+        return _function(self.grow)
+
+    def load_simulate(self) -> Grow:
+        return _function(self.simulate or self.grow)
 
     def describe(self) -> ModelDescription:
         return ModelDescription.model_validate(self, from_attributes=True)
@@ -89,6 +93,10 @@ class ModelSpec:
                     f"{parameter.upper:g}, not {value:g}."
                 )
         return theta
+
+
+def _function(given: Grow | str) -> Grow:
+    return pkgutil.resolve_name(given) if isinstance(given, str) else given
 
 
 @cache
