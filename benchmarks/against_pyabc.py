@@ -52,7 +52,7 @@ def run_pyabc(network, genome_size, dense, generations=np.inf):
             return {"d": FAR}
         if dense:
             return {"d": umeyama(common.dense_spectrum(sample, network.n_nodes), observed)}
-        scorer = Scorer(observed, tolerance.now, "fast", CpuBackend())
+        scorer = Scorer(observed, network.n_edges, tolerance.now, "fast", CpuBackend())
         scores = scorer.score([scorer.prepare(sample, seed)]) if scorer.admits(sample) else []
         return {"d": min([FAR, *scores])}
 

@@ -42,7 +42,7 @@ def timed(work):
 
 
 def simulator(observed, scoring, backend):
-    scorer = Scorer(observed, EPSILON, scoring, backend)
+    scorer = Scorer(observed, round(np.sum(observed**2) / 2), EPSILON, scoring, backend)
     return Simulator([(grow_dacl, 4)], YEAST, scorer), scorer
 
 

@@ -57,8 +57,7 @@ class Fit:
         """Add one generation, or say why not."""
         spec, done, number = self.spec, self.summaries, len(self.summaries) + 1
         distances = self.populations[-1].distance if done else None
-        to_empty_graph = 2.0 * self.network.edges
-        epsilon = schedule.next_epsilon(spec, to_empty_graph, done, distances)
+        epsilon = schedule.next_epsilon(spec, self.network.edges, done, distances)
         if isinstance(epsilon, str):
             return epsilon
 

@@ -22,7 +22,9 @@ def graph(seed, n_nodes=600):
 def distances(backend, scoring, epsilon, count):
     """Score proposals from a box around the truth; return their models, parameters and scores."""
     sample = observe(grow_dacl(600, TRUTH, 0, 600**2), OBSERVATION, 0)
-    scorer = Scorer(exact_spectrum(prepare(sample, 350), CPU), epsilon, scoring, backend)
+    scorer = Scorer(
+        exact_spectrum(prepare(sample, 350), CPU), len(sample), epsilon, scoring, backend
+    )
     rng = np.random.default_rng(1)
     model, theta = rng.integers(2, size=count), TRUTH * rng.uniform(0.7, 1.3, (count, 4))
     simulator = Simulator([(grow_dac, 2), (grow_dacl, 4)], OBSERVATION, scorer)

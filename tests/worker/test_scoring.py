@@ -45,6 +45,10 @@ def dense_spectrum(edges, n_nodes):
     return np.linalg.eigvalsh(matrix + matrix.T)
 
 
+def scorer_for(observed, epsilon, scoring, backend):
+    return Scorer(observed, round(np.sum(observed**2) / 2), epsilon, scoring, backend)
+
+
 def copies(graph, count):
     return nx.disjoint_union_all([graph] * count)
 
@@ -192,7 +196,7 @@ def test_awkward_graphs_are_accepted_just_inside_epsilon_and_not_just_outside(
     distance = round(np.sum((dense_spectrum(edges, N) - observed) ** 2), 6)
 
     def accepted(epsilon):
-        scorer = Scorer(observed, epsilon, scoring, BACKEND)
+        scorer = scorer_for(observed, epsilon, scoring, BACKEND)
         return scorer.admits(edges) and scorer.score([scorer.prepare(edges, 1)])[0] <= epsilon
 
     margin = 1e-4 if scoring == "exact" else 0.05
@@ -205,7 +209,7 @@ def test_the_estimate_of_an_awkward_graph_is_near_its_own_spectrum(name):
     """Here the estimator's error is all the distance that there is."""
     edges, observed = GRAPHS[name], dense_spectrum(GRAPHS[name], N)
     for seed, share in enumerate([0.005, 0.01, 0.02, 0.05]):
-        scorer = Scorer(observed, share * 2 * len(edges), "fast", BACKEND)
+        scorer = scorer_for(observed, share * 2 * len(edges), "fast", BACKEND)
         assert not scorer.solves
         assert scorer.score([scorer.prepare(edges, seed)])[0] < 0.1 * scorer.epsilon
     (finest,) = scorer.estimate([scorer.prepare(edges, 0)], FINEST)
@@ -216,7 +220,7 @@ def test_a_network_past_the_memory_limit_is_rejected_if_its_sample_is_already_to
     monkeypatch,
 ):
     observed = dense_spectrum(GRAPHS["path"][:149], 150)
-    scorer = Scorer(observed, 20.0, "fast", BACKEND)
+    scorer = scorer_for(observed, 20.0, "fast", BACKEND)
     simulator = Simulator([(grow_da, 2)], Observation("detected", 3000, 150), scorer)
     runaway = np.array([0.02, 0.7])
     monkeypatch.setattr(limits, "MAX_GROWN_EDGES", 500_000)
@@ -228,19 +232,19 @@ def test_a_network_past_the_memory_limit_is_rejected_if_its_sample_is_already_to
 
 def test_the_estimate_is_accurate_near_epsilon():
     observed = dense_spectrum(next(samples(1, 0)), 706)
-    exact = Scorer(observed, 30.0, "exact", BACKEND)
+    exact = scorer_for(observed, 30.0, "exact", BACKEND)
     graphs = [exact.prepare(s, seed) for seed, s in enumerate(samples(1500, 1)) if exact.admits(s)]
     distances = np.array(exact.measure(graphs))
     near = np.flatnonzero(np.abs(distances / 30 - 1) < 0.2)
     assert len(near) > 100
-    estimates = Scorer(observed, 30.0, "fast", BACKEND).score([graphs[i] for i in near])
+    estimates = scorer_for(observed, 30.0, "fast", BACKEND).score([graphs[i] for i in near])
     errors = estimates / distances[near] - 1
     assert abs(errors.mean()) < 0.015
     assert errors.std() < 0.04
 
 
 def test_a_score_does_not_depend_on_its_batch():
-    scorer = Scorer(dense_spectrum(next(samples(1, 0)), 706), 12.0, "fast", BACKEND)
+    scorer = scorer_for(dense_spectrum(next(samples(1, 0)), 706), 12.0, "fast", BACKEND)
     graphs = [scorer.prepare(sample, seed) for seed, sample in enumerate(samples(30, 1))]
     together = scorer.score(graphs)
     assert 0 < np.isfinite(together).sum() < len(graphs)

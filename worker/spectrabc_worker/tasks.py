@@ -35,7 +35,7 @@ def run_task(task: Task, backend: Backend | None = None) -> Result:
     backend = backend or open_backend(task.device)
     match task:
         case ObserveTask():
-            graph = prepare(task.edges, task.n_nodes)
+            graph = prepare(task.edges, task.n_nodes, distance=task.distance)
             # On the CPU whatever the device, since runs on every device share this spectrum.
             return Spectrum(values=exact_spectrum(graph, open_backend("cpu")))
         case ScoreTask():
@@ -71,5 +71,8 @@ def _audit(task: AuditTask, backend: Backend) -> Distances:
 
 def _simulator(task: Simulations, scoring: Scoring, backend: Backend) -> Simulator:
     observed = padded(task.observed, task.observation.sample_size)
-    scorer = Scorer(observed, task.epsilon, scoring, backend, screens=isinstance(task, ScoreTask))
+    screens = isinstance(task, ScoreTask)
+    scorer = Scorer(
+        observed, task.observed_edges, task.epsilon, scoring, backend, task.distance, screens
+    )
     return Simulator(load_models(task.models), task.observation, scorer)

@@ -12,12 +12,12 @@ _WITHIN_REACH = 0.08
 
 
 def next_epsilon(
-    spec: RunSpec, first: float, done: Sequence[GenerationSummary], distances: Floats | None
+    spec: RunSpec, n_edges: int, done: Sequence[GenerationSummary], distances: Floats | None
 ) -> float | StopReason:
-    """`first` is the default first tolerance, and `distances` are the last generation's."""
+    """`n_edges` is the data's, and `distances` are the last generation's."""
     target = spec.epsilon if spec.epsilon is not None else min(spec.epsilons, default=None)
     if distances is None:
-        return max(spec.epsilons[0] if spec.epsilons else first, target or 0.0)
+        return max(spec.epsilons[0] if spec.epsilons else _first(spec, n_edges), target or 0.0)
     last = done[-1]
     if last.epsilon <= (target or 0.0):
         return "target_epsilon"
@@ -41,6 +41,11 @@ def next_epsilon(
     if len(lower):
         return max(float(lower.max()), target or 0.0)
     return "tied_distances" if target is None else target
+
+
+def _first(spec: RunSpec, n_edges: int) -> float:
+    """The distance to the empty graph; for the Laplacian, more than any distance can be."""
+    return 2.0 * n_edges if spec.distance == "adjacency" else 4.0 * spec.observation.sample_size
 
 
 def _is_spent(last: GenerationSummary, limit: float) -> bool:

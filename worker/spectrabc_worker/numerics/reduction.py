@@ -1,7 +1,9 @@
-"""Split an adjacency spectrum into small exact parts and a few smaller matrices.
+"""Split a spectrum into small exact parts and a few smaller matrices.
 
 Nodes with the same neighbours are merged into one, scaled by the square root of their number,
 which removes only zeros from the spectrum. What is left falls apart into components.
+
+The matrix is the adjacency A or, if `normalised`, D^-1/2 A D^-1/2. That only changes the weights.
 """
 
 from typing import NamedTuple
@@ -48,17 +50,38 @@ class Reduced(NamedTuple):
     matrices: list[Matrix]
 
 
-def reduce(edges: Edges, n_nodes: int) -> Reduced:
-    eigenvalues, parts = _reduce(edges, n_nodes)
+def reduce(edges: Edges, n_nodes: int, normalised: bool = False) -> Reduced:
+    eigenvalues, parts = _reduce(edges, n_nodes, normalised)
     return Reduced(eigenvalues, [Matrix(*part) for part in parts])
+
+
+@kernel
+def is_bipartite(starts: Ints, neighbours: Ints) -> bool:
+    """Of a connected graph."""
+    n = len(starts) - 1
+    queue, side = np.empty(n, np.int32), filled(n, -1)
+    breadth_first(starts, neighbours, 0, filled(n, -1), queue)
+    side[0] = 0
+    for u in queue:
+        for v in neighbours[starts[u] : starts[u + 1]]:
+            if side[v] == side[u]:
+                return False
+            side[v] = 1 - side[u]
+    return True
 
 
 _Rows = tuple[Ints, Ints, NDArray[np.float32]]
 
 
 @kernel
-def _reduce(edges: Edges, n_nodes: int) -> tuple[Floats, list[_Rows]]:
+def _reduce(edges: Edges, n_nodes: int, normalised: bool) -> tuple[Floats, list[_Rows]]:
     weights = _twin_counts(edges, n_nodes)
+    eigenvalues, n_found, parts = np.empty(n_nodes), 0, []
+    if normalised:
+        for node, degree in enumerate(tally(edges.reshape(-1), n_nodes)):
+            weights[node] /= max(degree, 1)
+            eigenvalues[n_found] = 1.0  # An isolated node is a component, and each has a 1.
+            n_found += int(degree == 0)
     kept, n_kept = np.empty((len(edges) + 1, 2), np.int32), 0
     for e in range(len(edges)):
         u, v = np.uint32(edges[e, 0]), np.uint32(edges[e, 1])
@@ -67,7 +90,6 @@ def _reduce(edges: Edges, n_nodes: int) -> tuple[Floats, list[_Rows]]:
     degrees = tally(kept[:n_kept].reshape(-1), n_nodes)
     starts, neighbours = adjacency(kept[:n_kept], counting(n_nodes), degrees)
 
-    eigenvalues, n_found, parts = np.empty(n_nodes), 0, []
     label, queue = filled(n_nodes, -1), np.empty(n_nodes, np.int32)
     for root in range(n_nodes):
         if label[root] >= 0 or degrees[root] == 0:

@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from spectrabc_shared.types import Edges, Floats, Scoring
+from spectrabc_shared import limits
+from spectrabc_shared.types import Distance, Edges, Floats, Scoring
 from spectrabc_worker.numerics.backend import Backend
 from spectrabc_worker.numerics.bounds import edge_bound, most_sample_edges
 from spectrabc_worker.numerics.duality import moment_bound
 from spectrabc_worker.numerics.spectra import (
+    FINEST,
     Effort,
     Graph,
     estimated_spectra,
@@ -17,7 +20,6 @@ from spectrabc_worker.numerics.spectra import (
     prepare,
 )
 
-_MOST_BLOCKS = 8
 _DECIMALS = 6  # So that equal spectra tie, whatever the rounding in their solves.
 
 
@@ -27,8 +29,45 @@ def umeyama(spectrum: Floats, other: Floats) -> float:
     return round(float(np.add.reduce(gaps * gaps)), _DECIMALS)
 
 
+class Efforts(NamedTuple):
+    """What it takes to tell which spectra lie within some epsilon."""
+
+    coarse: Effort
+    fine: Effort
+    coarse_limit: float
+    """The coarse estimate of a spectrum within epsilon stays far below this."""
+    suffice: bool
+    """False where epsilon is so small that only a dense solve will do."""
+
+
+def efforts(n_nodes: int, n_edges: int, epsilon: float, distance: Distance) -> Efforts:
+    """Hold the fine estimate's SD to 3% at epsilon, and its bias to 1%.
+
+    Measured on protein networks: with v the eigenvalues' variance, the relative SD is 3% once the
+    blocks reach `noise` v / epsilon, and the bias is small once the steps reach
+    `resolution` sqrt(n v / epsilon).
+    """
+    degree = 2 * n_edges / n_nodes
+    if distance == "adjacency":
+        variance, noise, resolution, coarser = degree, 9, 8, 0.42
+    else:
+        variance, noise, resolution, coarser = 1 / max(degree, 1), 5, 3.5, 0.2
+    # More probes than this would cost as much as a dense solve.
+    most_blocks = 8 if n_nodes < 1500 else 16 if n_nodes < 3000 else 32
+    finest = max(epsilon, noise * variance / most_blocks)
+    blocks = 2 ** max(0, math.ceil(math.log2(noise * variance / finest) - 1e-9))
+    steps = min(round(resolution * math.sqrt(n_nodes * variance / finest)), FINEST.steps)
+    return Efforts(
+        coarse=Effort(max(24, round(coarser * steps)), 1, cycles=False),
+        fine=Effort(max(28, steps), blocks, cycles=True),
+        coarse_limit=(1.1 * math.sqrt(finest) + 0.4 * math.sqrt(variance)) ** 2,
+        suffice=epsilon >= finest,
+    )
+
+
 class Scorer:
-    """Decides which samples lie within `epsilon` of the sorted spectrum `observed`.
+    """Decides which samples lie within `epsilon` of `observed`, the sorted spectrum of a network
+    with `n_edges`.
 
     A sample's score depends on nothing but its edges, its seed and these arguments.
     Without `screens`, every graph is measured, however far outside it lies.
@@ -37,35 +76,34 @@ class Scorer:
     def __init__(
         self,
         observed: Floats,
+        n_edges: int,
         epsilon: float,
         scoring: Scoring,
         backend: Backend,
+        distance: Distance = "adjacency",
         screens: bool = True,
     ):
-        self.observed, self.epsilon, self.backend = observed, epsilon, backend
-        self.n_edges = round(float(np.sum(observed**2)) / 2)
-        self.most_edges = most_sample_edges(self.n_edges, epsilon)
-        self.scoring, self.screens = scoring, screens
-
-        # Measured on protein networks: the estimate's relative SD is near
-        # 0.09 sqrt(mean degree / (blocks * distance)), and its bias is under 1% once the steps
-        # reach 8 sqrt(2 edges / distance). These efforts hold the SD to 3% at epsilon.
-        degree = 2 * self.n_edges / len(observed)
-        finest = max(epsilon, 9 * degree / _MOST_BLOCKS)
-        blocks = 2 ** max(0, math.ceil(math.log2(9 * degree / finest)))
-        steps = round(8 * math.sqrt(2 * self.n_edges / finest))
-        self.coarse = Effort(max(24, round(0.42 * steps)), 1, cycles=False)
-        self.fine = Effort(max(28, steps), blocks, cycles=True)
-        self.solves = scoring == "exact" or epsilon < finest
-        # The coarse estimate errs by far less than this margin.
-        self.coarse_limit = (1.1 * math.sqrt(finest) + 0.4 * math.sqrt(degree)) ** 2
+        self.observed, self.n_edges, self.epsilon = observed, n_edges, epsilon
+        self.scoring, self.backend, self.distance = scoring, backend, distance
+        self.screens = screens
+        self.coarse, self.fine, self.coarse_limit, suffice = efforts(
+            len(observed), n_edges, epsilon, distance
+        )
+        self.solves = scoring == "exact" or (not suffice and limits.is_solvable(len(observed)))
+        self.most_edges = (
+            most_sample_edges(n_edges, epsilon)
+            if distance == "adjacency"
+            else limits.LAPLACIAN_EDGE_FACTOR * n_edges
+        )
 
     def admits(self, sample: Edges) -> bool:
         """Whether the edge count leaves the sample any chance."""
+        if self.distance == "laplacian":
+            return len(sample) <= self.most_edges
         return round(edge_bound(len(sample), self.n_edges), _DECIMALS) <= self.epsilon
 
     def prepare(self, sample: Edges, seed: int) -> Graph:
-        return prepare(sample, len(self.observed), seed)
+        return prepare(sample, len(self.observed), seed, self.distance)
 
     def score(self, graphs: Sequence[Graph]) -> list[float]:
         """Each graph's distance; infinite for one that a cheap test puts outside epsilon."""

@@ -1,17 +1,19 @@
-"""Sorted adjacency spectra: exact, or estimated with a given effort."""
+"""Sorted spectra, of the adjacency matrix or the normalised Laplacian: exact, or estimated."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from spectrabc_shared.types import Edges, Floats
+from spectrabc_shared import limits
+from spectrabc_shared.types import Distance, Edges, Floats
 from spectrabc_worker.numerics import probing, quadrature
 from spectrabc_worker.numerics.backend import Backend, CpuBackend
-from spectrabc_worker.numerics.reduction import Matrix, reduce
+from spectrabc_worker.numerics.reduction import Matrix, is_bipartite, reduce
 
 # Up to this size a dense solve is no dearer than an estimate, or than a trip to a device.
 _DENSE = 160
+_NEARLY_ONE = 1 - 2e-6  # Past this, only single precision keeps an eigenvalue from being 1.
 _HOST = CpuBackend()
 
 
@@ -35,23 +37,50 @@ class Graph(NamedTuple):
     solved: list[Floats]
     matrices: list[Matrix]
     seed: int
+    distance: Distance
+
+    @property
+    def solvable(self) -> bool:
+        return all(limits.is_solvable(matrix.size) for matrix in self.matrices)
 
     def spectrum(self, rest: Sequence[Floats]) -> Floats:
-        """Join `solved` with the eigenvalues of `matrices`."""
+        """Join `solved` with the sorted eigenvalues of `matrices`."""
+        if self.distance == "laplacian":
+            rest = [_with_exact_ends(*pair) for pair in zip(rest, self.matrices, strict=True)]
         found = np.concatenate([*self.solved, *rest])
         values = np.zeros(self.n_nodes)
-        if self.n_edges:
+        if self.distance == "laplacian":
+            values[: len(found)] = np.where(np.abs(found) > _NEARLY_ONE, np.sign(found), found)
+            values = 1 - values
+        elif self.n_edges:
             # The squares sum to twice the edges. Restoring that keeps the edge-count bound true.
             values[: len(found)] = found * np.sqrt(2 * self.n_edges / np.sum(found * found))
         values.sort()
         return values
 
 
-def prepare(edges: Edges, n_nodes: int, seed: int = 0) -> Graph:
+def _with_exact_ends(values: Floats, matrix: Matrix) -> Floats:
+    """A normalised component has 1 once, and -1 once if it is bipartite."""
+    values = values.clip(-_NEARLY_ONE, _NEARLY_ONE)
+    values[-1] = 1.0
+    if is_bipartite(matrix.starts, matrix.neighbours):
+        values[0] = -1.0
+    return values
+
+
+def prepare(edges: Edges, n_nodes: int, seed: int = 0, distance: Distance = "adjacency") -> Graph:
     """Reduce a graph and solve its small components. `seed` chooses the estimator's probes."""
-    eigenvalues, matrices = reduce(edges, n_nodes)
+    eigenvalues, matrices = reduce(edges, n_nodes, distance == "laplacian")
     solved = [eigenvalues, *(_HOST.eigenvalues(m) for m in matrices if m.size <= _DENSE)]
-    return Graph(n_nodes, len(edges), solved, [m for m in matrices if m.size > _DENSE], seed)
+    large = [matrix for matrix in matrices if matrix.size > _DENSE]
+    return Graph(n_nodes, len(edges), solved, large, seed, distance)
+
+
+def best_spectrum(graph: Graph, backend: Backend) -> Floats:
+    """Exact where a dense solve is affordable, and otherwise the finest estimate."""
+    if graph.solvable:
+        return exact_spectrum(graph, backend)
+    return estimated_spectra([graph], FINEST, backend)[0]
 
 
 def exact_spectrum(graph: Graph, backend: Backend) -> Floats:
@@ -74,5 +103,5 @@ def estimated_spectra(graphs: Sequence[Graph], effort: Effort, backend: Backend)
 
 
 def padded(spectrum: Floats, n_nodes: int) -> Floats:
-    """The spectrum after adding isolated nodes, up to `n_nodes` in all."""
+    """Either spectrum after adding isolated nodes, up to `n_nodes` in all."""
     return np.sort(np.concatenate([spectrum, np.zeros(n_nodes - len(spectrum))]))
