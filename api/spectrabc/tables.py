@@ -20,6 +20,9 @@ _ENDINGS = {
     "target_epsilon": "it reached its last epsilon",
     "tied_distances": "no smaller distance was found",
 }
+_ESTIMATED = (
+    "The observed spectrum is a very fine estimate: the network is too large for a dense solve."
+)
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -71,7 +74,11 @@ def run_report(run: Run, truth: Mapping[str, Mapping[str, float]] | None = None)
             _posterior(run, truth),
             plain("± is the Monte Carlo standard error.", "dim"),
         ]
+        if len(run.models) > 1:
+            parts.append(plain(_bayes_factors(run)))
     parts.append(plain(_priors(run), "dim"))
+    if run.observed_spectrum == "estimated":
+        parts.append(plain(_ESTIMATED))
     if run.audit:
         parts.append(plain(_audit(run.audit)))
     if run.error:
@@ -133,6 +140,19 @@ def _posterior(run: Run, truth: Mapping[str, Mapping[str, float]] | None) -> Tab
     return table
 
 
+def _bayes_factors(run: Run) -> str:
+    leader, *others = (name for name, _ in _ranked(run.models))
+    factors = {name: run.bayes_factors[name] for name in others}
+    known = [
+        f"{name} {factor.value:.3g} ± {factor.standard_error:.2g}"
+        for name, factor in factors.items()
+        if factor.value is not None
+    ]
+    if lost := [name for name, factor in factors.items() if factor.value is None]:
+        known.append(f"no estimate for {', '.join(lost)} (no particles)")
+    return f"Bayes factors against {leader}: {'; '.join(known)}"
+
+
 def _priors(run: Run) -> str:
     candidates = run.provenance.settings.candidates
     users: dict[str, dict[str, list[str]]] = {}
@@ -150,8 +170,12 @@ def _priors(run: Run) -> str:
 
 
 def _audit(audit: Audit) -> str:
+    how = {
+        "exact": "solved exactly",
+        "fine": "estimated far more finely (the network is too large for dense solves)",
+    }[audit.reference]
     return (
-        f"Audit: on {audit.particles} particles solved exactly, the estimated distance was off by "
+        f"Audit: on {audit.particles} particles {how}, the estimated distance was off by "
         f"{audit.bias:+.1%} of epsilon on average (SD {audit.sd:.1%}); "
         f"{audit.beyond_epsilon} lay beyond epsilon."
     )

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from sqlalchemy import Connection
 
 from spectrabc_scheduler.caveats import caveats
+from spectrabc_scheduler.evidence import bayes_factors
 from spectrabc_scheduler.smc import schedule
 from spectrabc_scheduler.store import generations, jobs, networks, submissions
 from spectrabc_scheduler.store.database import Database
@@ -148,11 +149,13 @@ def document(connection: Connection, job: Job) -> Run:
         created=datetime.fromtimestamp(round(job.created), UTC),
         seconds=job.seconds,
         observation=spec.observation.scheme,
+        observed_spectrum="exact",
         epsilon=last.epsilon if last else None,
         simulations=schedule.simulations(summaries),
         ess=last.ess if last else None,
         generations=summaries,
         models=last.models if last else {},
+        bayes_factors=bayes_factors(last.models if last else {}, spec.candidates),
         audit=Audit.model_validate_json(job.result) if job.result else None,
         warnings=[],
         progress=Progress.model_validate_json(job.progress) if job.progress else None,

@@ -47,6 +47,19 @@ class ModelSummary(Document, frozen=True):
     parameters: dict[str, ParameterSummary] = Field(description="Empty without particles.")
 
 
+class BayesFactor(Document, frozen=True):
+    """A model's evidence over the leader's: their posterior odds, divided by their prior odds.
+
+    The numbers are null for a model with no particles, whose factor cannot be estimated.
+    """
+
+    against: str = Field(description="The leader: the most probable model.")
+    value: float | None = Field(default=None, description="Under 1, the data favour the leader.")
+    standard_error: float | None = Field(default=None, description="Its Monte Carlo error.")
+    lower: float | None = Field(default=None, description="Of a 95% Monte Carlo interval.")
+    upper: float | None = None
+
+
 class GenerationSummary(Document, frozen=True):
     epsilon: float
     simulations: int = Field(description="Proposals up to the last one accepted.")
@@ -66,6 +79,10 @@ class Audit(Document, frozen=True):
     sd: float = Field(description="The errors' SD, as a share of epsilon.")
     largest_error: float = Field(description="As a share of epsilon.")
     beyond_epsilon: int = Field(description="How many the exact distance would have rejected.")
+    reference: Literal["exact", "fine"] = Field(
+        default="exact",
+        description="`fine`: too large for dense solves, so a far finer estimate stood in.",
+    )
 
 
 class Progress(Document, frozen=True):
@@ -97,11 +114,15 @@ class Run(Document, frozen=True):
     created: datetime
     seconds: float = Field(description="Time spent running.")
     observation: Scheme
+    observed_spectrum: Literal["exact", "estimated"] = Field(
+        description="`estimated`, very finely, where the network is too large for a dense solve."
+    )
     epsilon: float | None = Field(description="That of the last whole generation.")
     simulations: int
     ess: float | None
     generations: list[GenerationSummary]
     models: dict[str, ModelSummary]
+    bayes_factors: dict[str, BayesFactor] = Field(description="Each model against the leader.")
     audit: Audit | None
     warnings: list[str]
     progress: Progress | None

@@ -1,0 +1,157 @@
+"""Several runs side by side, and the settings that keep them from being compared freely."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from typing import Literal
+
+from pydantic import Field
+
+from spectrabc_shared.documents import BayesFactor, Document, ModelSummary, Run, Status
+from spectrabc_shared.errors import ConflictError, InputError, LimitError
+from spectrabc_shared.network import NetworkSummary
+from spectrabc_shared.priors import Prior
+from spectrabc_shared.types import Distance, Observation
+
+MAX_RUNS = 12
+
+Setting = Literal["models", "model_version", "model_priors", "prior", "distance", "observation"]
+
+_CONSEQUENCES: dict[Setting, str] = {
+    "models": "A probability is a share among the models fitted, so compare Bayes factors.",
+    "model_version": "The same name may stand for different processes.",
+    "model_priors": "They move the probabilities, but not the Bayes factors.",
+    "prior": "A wider prior lowers a model's probability, and can move its estimates.",
+    "distance": "The runs match different features of a network, and their epsilons have "
+    "different units.",
+    "observation": "That is right if the data were gathered differently; a wrong scheme biases "
+    "the parameters.",
+}
+
+
+class ComparedRun(Document, frozen=True):
+    id: str
+    label: str = Field(description="Unique within the comparison.")
+    status: Status
+    network: NetworkSummary
+    observation: Observation
+    distance: Distance
+    epsilon: float
+    ess: float
+    models: dict[str, ModelSummary]
+    bayes_factors: dict[str, BayesFactor]
+    warnings: list[str]
+
+
+class Difference(Document, frozen=True):
+    setting: Setting
+    subject: str = Field(description='What differs, such as "The prior of m in LPA, SF".')
+    values: dict[str, str] = Field(description="By run id, for the runs that have this setting.")
+    consequence: str
+
+
+class Comparison(Document, frozen=True):
+    runs: list[ComparedRun]
+    models: list[str] = Field(description="Those of any of the runs.")
+    differences: list[Difference]
+
+
+def check_count(count: int) -> None:
+    if count < 2:
+        raise InputError("A comparison needs at least two runs.")
+    if count > MAX_RUNS:
+        raise LimitError(f"A comparison takes at most {MAX_RUNS} runs, not {count}.")
+
+
+def compare_runs(runs: Sequence[Run], labels: Sequence[str] | None = None) -> Comparison:
+    """`labels` name the runs, in order; by default their networks' files do."""
+    for run_id, count in Counter(run.id for run in runs).items():
+        if count > 1:
+            raise InputError(f"Run {run_id} is given more than once.")
+    labels = labels or _default_labels(runs)
+    if len(labels) != len(runs) or len({label.strip() for label in labels} - {""}) != len(runs):
+        raise InputError(f"Give {len(runs)} different labels, one for each run, or none.")
+    return Comparison(
+        runs=[_compared(run, label) for run, label in zip(runs, labels, strict=True)],
+        models=list(dict.fromkeys(name for run in runs for name in run.models)),
+        differences=list(_differences(runs)),
+    )
+
+
+def _default_labels(runs: Sequence[Run]) -> list[str]:
+    names = [(run.provenance.network.name or "").partition(".")[0].strip() for run in runs]
+    return [
+        name if name and names.count(name) == 1 else f"{name} {run.id}".lstrip()
+        for name, run in zip(names, runs, strict=True)
+    ]
+
+
+def _compared(run: Run, label: str) -> ComparedRun:
+    if run.epsilon is None or run.ess is None:
+        raise ConflictError(f"Run {run.id} has no posterior to compare: it is {run.status}.")
+    return ComparedRun(
+        id=run.id,
+        label=label,
+        status=run.status,
+        network=run.provenance.network,
+        observation=run.provenance.settings.observation,
+        distance=run.provenance.settings.distance,
+        epsilon=run.epsilon,
+        ess=run.ess,
+        models=run.models,
+        bayes_factors=run.bayes_factors,
+        warnings=run.warnings,
+    )
+
+
+def _differences(runs: Sequence[Run]) -> Iterator[Difference]:
+    def each(value: Callable[[Run], Hashable]) -> dict[str, Hashable]:
+        return {run.id: value(run) for run in runs}
+
+    versions: dict[str, dict[str, Hashable]] = {}
+    for run in runs:
+        for candidate in run.provenance.settings.candidates:
+            versions.setdefault(candidate.name, {})[run.id] = candidate.version
+    yield from _differing(
+        "models", "The set of models", each(lambda r: ", ".join(sorted(r.models)))
+    )
+    for name, values in versions.items():
+        yield from _differing("model_version", f"The version of {name}", values)
+    yield from _differing("model_priors", "The prior over models", each(_model_priors))
+    yield from _differing_priors(runs)
+    yield from _differing(
+        "distance", "The distance", each(lambda r: r.provenance.settings.distance)
+    )
+    yield from _differing("observation", "The observation scheme", each(lambda r: r.observation))
+
+
+def _model_priors(run: Run) -> str:
+    chances = {c.name: c.probability for c in run.provenance.settings.candidates}
+    if len(set(chances.values())) == 1:
+        return "equal"
+    return ", ".join(f"{name} {chances[name]:.6g}" for name in sorted(chances))
+
+
+def _differing_priors(runs: Sequence[Run]) -> Iterator[Difference]:
+    """One difference for all the models in which a parameter's priors differ alike."""
+    priors: dict[tuple[str, str], dict[str, Prior]] = {}
+    for run in runs:
+        for candidate in run.provenance.settings.candidates:
+            for name, prior in candidate.priors.items():
+                priors.setdefault((name, candidate.name), {})[run.id] = prior
+    alike: dict[tuple[str, tuple[tuple[str, Prior], ...]], list[str]] = {}
+    for (name, model), values in priors.items():
+        alike.setdefault((name, tuple(values.items())), []).append(model)
+    for (name, pairs), models in alike.items():
+        yield from _differing("prior", f"The prior of {name} in {', '.join(models)}", dict(pairs))
+
+
+def _differing(
+    setting: Setting, subject: str, values: Mapping[str, Hashable]
+) -> Iterator[Difference]:
+    if len(set(values.values())) > 1:
+        yield Difference(
+            setting=setting,
+            subject=subject,
+            values={run_id: str(value) for run_id, value in values.items()},
+            consequence=_CONSEQUENCES[setting],
+        )
