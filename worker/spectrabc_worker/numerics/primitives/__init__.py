@@ -12,6 +12,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 
+from spectrabc_worker.numerics.caching import keep_on_disk
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
@@ -21,7 +23,10 @@ _DIGEST = hashlib.sha256(_SOURCES).hexdigest()[:8]
 def kernel(function: F) -> F:
     """Compile on first use, cache on disk, and release the GIL."""
     function.__qualname__ += f"_{_DIGEST}"
-    return cast(F, numba.njit(function, cache=True, nogil=True, error_model="numpy"))
+    compiled = numba.njit(function, nogil=True, error_model="numpy")
+    if compiled is not function:  # It is, under NUMBA_DISABLE_JIT.
+        keep_on_disk(compiled)
+    return cast(F, compiled)
 
 
 def helper(function: F) -> F:
