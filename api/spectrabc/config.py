@@ -1,4 +1,4 @@
-"""Options from a config file."""
+"""Options from a config file, or from an exported run."""
 
 import json
 import os
@@ -7,8 +7,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
 from spectrabc.readers import ReadOptions
-from spectrabc_shared.errors import InputError
+from spectrabc_scheduler.repeating import repeating_options
+from spectrabc_shared.documents import Run
+from spectrabc_shared.errors import InputError, describe_invalid
 from spectrabc_shared.spec import FitRequest, flatten_priors
 
 
@@ -23,12 +27,52 @@ def fit_options(
 
 def read_config(path: str | os.PathLike[str] | None, options: Mapping[str, Any]) -> dict[str, Any]:
     """The fields of a TOML or JSON file, overridden by the options that are not None."""
-    fields = flatten_priors(_load(Path(path)) if path else {})
-    for name, value in flatten_priors(options).items():
+    fields, options = _load(Path(path)) if path else {}, flatten_priors(options)
+    if "provenance" in fields:
+        fields = _still_wanted(_of_a_run(fields, path), options)
+    fields = flatten_priors(fields)
+    for name, value in options.items():
         if isinstance(value, Mapping) and isinstance(fields.get(name), Mapping):
             fields[name] = {**fields[name], **value}
         elif value is not None:
             fields[name] = value
+    return fields
+
+
+def _of_a_run(document: dict[str, Any], path: object) -> dict[str, Any]:
+    """An export states its options, which may have been edited. A run document implies them."""
+    if isinstance(document.get("config"), dict):
+        return dict(document["config"])
+    try:
+        return repeating_options(Run.model_validate(document))
+    except ValidationError as error:
+        cause = describe_invalid(error.errors()[:3])
+        raise InputError(f"The config file {path} is not a whole run: {cause}") from None
+
+
+def _still_wanted(fields: dict[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
+    """A run spells out every prior by model. Drop those that would defeat the user's options."""
+    asked = options.get("models")
+    models = asked.split(",") if isinstance(asked, str) else asked
+    kept = (
+        {str(name).strip().casefold() for name in models}
+        if isinstance(models, list | tuple)
+        else None
+    )
+    replaced = options["priors"] if isinstance(options.get("priors"), Mapping) else {}
+
+    def wanted(model: str, parameter: str = "") -> bool:
+        return (kept is None or model.casefold() in kept) and parameter not in replaced
+
+    fields = flatten_priors(fields)
+    if isinstance(priors := fields.get("priors"), Mapping):
+        fields["priors"] = {
+            key: prior
+            for key, prior in priors.items()
+            if "." not in key or wanted(*key.rsplit(".", 1))
+        }
+    if isinstance(weights := fields.get("model_priors"), Mapping):
+        fields["model_priors"] = {name: each for name, each in weights.items() if wanted(name)}
     return fields
 
 
@@ -38,5 +82,5 @@ def _load(path: Path) -> dict[str, Any]:
         return dict(json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text))
     except OSError as error:
         raise InputError(f"Cannot read the config file {path}: {error.strerror}.") from None
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"The config file {path} is not TOML or JSON in UTF-8: {error}") from None

@@ -26,11 +26,11 @@ def export_text(
     run: Run,
     format: Format,
     generation: int | None,
-    particles: Callable[[str, int | None], Sequence[Particle]],
+    particles: Callable[[int | None], Sequence[Particle]],
 ) -> str:
-    """`particles` fetches those of a run's generation, and only a CSV file needs them."""
+    """`particles` fetches those of a generation, and only a CSV file needs them."""
     if format == "csv":
-        return particles_csv(run, particles(run.id, generation))
+        return particles_csv(run, particles(generation))
     if generation is not None:
         raise InputError("A generation goes with CSV: the JSON describes the whole run.")
     return RunExport(**dict(run), config=repeating_options(run)).model_dump_json(indent=2) + "\n"

@@ -1,6 +1,107 @@
-def compare() -> None:
-    raise NotImplementedError
+"""Put runs side by side, and write one to a file."""
+
+import html
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast, get_args
+
+from spectrabc import exports, frames
+from spectrabc.comparison import Comparison, check_count, compare_runs
+from spectrabc.comparison_tables import comparison_report
+from spectrabc.engines import engine
+from spectrabc.results import Result, run_id
+from spectrabc.tables import as_text
+from spectrabc_shared.documents import Run
+from spectrabc_shared.errors import InputError
+
+if TYPE_CHECKING:
+    from spectrabc.client import Client
 
 
-def export() -> None:
-    raise NotImplementedError
+class ComparisonResult(Comparison, frozen=True):
+    """The comparison document, which prints as tables in a terminal or a notebook."""
+
+    def chart(self) -> Any:
+        """The model probabilities and the parameters, as an Altair chart."""
+        from spectrabc.figures.comparison import comparison_chart  # Altair is slow to import.
+
+        return comparison_chart(self)
+
+    def save_figure(self, path: str | os.PathLike[str]) -> None:
+        """Write the chart as SVG or PNG, by the file's suffix."""
+        from spectrabc.figures.saving import save_figure
+
+        save_figure(self.chart(), Path(path))
+
+    def to_frame(self) -> Any:
+        """A pandas data frame with a row for each run, model and parameter."""
+        return frames.comparison_frame(self)
+
+    def __str__(self) -> str:
+        return as_text(comparison_report(self))
+
+    def __repr__(self) -> str:
+        return f"<Comparison of runs {', '.join(run.id for run in self.runs)}>"
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(str(self))}</pre>"
+
+
+def compare(
+    *runs: str | Run | Iterable[str | Run],
+    labels: Sequence[str] | None = None,
+    server: "str | Client | None" = None,
+) -> ComparisonResult:
+    """Put runs side by side, and flag the priors and other settings that differ.
+
+    Give the runs one by one or in a list, as results or as ids. `labels` name them, in order.
+    """
+    listed = [run for each in runs for run in ([each] if isinstance(each, str | Run) else each)]
+    check_count(len(listed))
+    found = compare_runs([_result(run, server) for run in listed], labels)
+    return ComparisonResult.model_construct(**dict(found))
+
+
+def export(
+    run: str | Run,
+    path: str | os.PathLike[str],
+    *,
+    format: str | None = None,
+    generation: int | None = None,
+    server: "str | Client | None" = None,
+) -> Path:
+    """Write a run's weighted particles as CSV, or the run as JSON that `fit(config=...)` repeats.
+
+    `format` is "csv" or "json"; by default the file's suffix says. A CSV file holds the last
+    generation unless `generation`, counted from 1, names another.
+    """
+    file = Path(path)
+    text = export_text(run, format or file.suffix.removeprefix("."), generation, server)
+    try:
+        file.write_text(text, encoding="utf-8", newline="")
+    except OSError as error:
+        raise InputError(f"Cannot write {file}: {error.strerror}.") from None
+    return file
+
+
+def export_text(
+    run: str | Run, format: str, generation: int | None, server: "str | Client | None"
+) -> str:
+    if format.lower() not in get_args(exports.Format):
+        raise InputError(
+            "An export is csv (the particles) or json (the run): end the file's name in .csv or "
+            ".json, or give one of them as the format."
+        )
+    found = _result(run, server)
+    return exports.export_text(
+        found, cast("exports.Format", format.lower()), generation, found.particles
+    )
+
+
+def _result(run: str | Run, server: "str | Client | None") -> Result:
+    """A result stands as it is, so that those of several servers can meet."""
+    if isinstance(run, Run) and server is None:
+        return Result.of(run)
+    found: Result = engine(server).show(run_id(run))
+    return found

@@ -3,15 +3,16 @@
 Whatever may hold a user's words goes in a `Text`, which Rich never reads as markup.
 """
 
+import io
 import math
 from collections.abc import Iterable, Mapping, Sequence
 
 from rich import box
-from rich.console import Group, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from spectrabc_shared.documents import Audit, ModelSummary, Run
+from spectrabc_shared.documents import Audit, ModelSummary, ParameterSummary, Run
 from spectrabc_shared.network import NetworkSummary
 from spectrabc_shared.types import Observation
 
@@ -28,6 +29,12 @@ _ESTIMATED = (
 def plain(text: str, style: str = "") -> Text:
     """Text in which a file's control characters cannot drive the terminal."""
     return Text("".join(c if c.isprintable() or c == "\n" else "?" for c in text), style)
+
+
+def as_text(report: RenderableType) -> str:
+    text = io.StringIO()
+    Console(file=text, width=100, force_jupyter=False, color_system=None).print(report)
+    return text.getvalue().rstrip()
 
 
 def network_report(network: NetworkSummary) -> Text:
@@ -54,8 +61,13 @@ def describe_observation(observation: Observation) -> str:
     return f"Observation: {observation.scheme} ({sizes})"
 
 
-def run_report(run: Run, truth: Mapping[str, Mapping[str, float]] | None = None) -> RenderableType:
-    """`truth` holds known parameter values by model, to show beside the estimates."""
+def run_report(
+    run: Run, truth: Mapping[str, Mapping[str, float]] | None = None, *, history: bool = False
+) -> RenderableType:
+    """`truth` holds known parameter values by model, to show beside the estimates.
+
+    `history` adds the model probabilities against epsilon.
+    """
     settings = run.provenance.settings
     ending = f" because {_ENDINGS[run.stop_reason]}" if run.stop_reason in _ENDINGS else ""
     parts: list[RenderableType] = [
@@ -76,6 +88,8 @@ def run_report(run: Run, truth: Mapping[str, Mapping[str, float]] | None = None)
         ]
         if len(run.models) > 1:
             parts.append(plain(_bayes_factors(run)))
+        if history:
+            parts.append(_history(run))
     parts.append(plain(_priors(run), "dim"))
     if run.observed_spectrum == "estimated":
         parts.append(plain(_ESTIMATED))
@@ -89,7 +103,7 @@ def run_report(run: Run, truth: Mapping[str, Mapping[str, float]] | None = None)
 def runs_table(runs: Sequence[Run]) -> RenderableType:
     if not runs:
         return Text("No runs yet. Start one with `spectrabc fit`.")
-    table = _table(["Run", "Started", "Status", "Network"], ["Epsilon", "Leader"])
+    table = new_table(["Run", "Started", "Status", "Network"], ["Epsilon", "Leader"])
     for run in runs:
         network = run.provenance.network
         table.add_row(
@@ -115,19 +129,45 @@ def duration(seconds: float) -> str:
     return f"{minutes} min {rest} s" if minutes else f"{seconds:.1f} s"
 
 
+def probability(model: ModelSummary) -> str:
+    return f"{model.probability:.3f} ± {model.standard_error:.3f}" if model.particles else "0"
+
+
+def decimals(estimate: ParameterSummary) -> int:
+    """Enough places to show two digits of the posterior's SD."""
+    return 3 if estimate.sd == 0 else min(max(1 - math.floor(math.log10(estimate.sd)), 2), 8)
+
+
+def new_table(left: Iterable[str], right: Iterable[str | Text]) -> Table:
+    """The headers of the columns that align left, and of those that align right."""
+    table = Table(*left, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for header in right:
+        table.add_column(header, justify="right")
+    return table
+
+
+def _history(run: Run) -> Table:
+    names = [name for name, _ in _ranked(run.models)]
+    table = new_table([], ["Generation", "Epsilon", "Accepted", "ESS", *map(plain, names)])
+    for number, each in enumerate(run.generations, 1):
+        models = [each.models[name] for name in names]
+        table.add_row(
+            *(str(number), f"{each.epsilon:.5g}", f"{each.acceptance:.1%}", f"{each.ess:,.0f}"),
+            *(f"{model.probability:.3f}" if model.particles else "0" for model in models),
+        )
+    return table
+
+
 def _posterior(run: Run, truth: Mapping[str, Mapping[str, float]] | None) -> Table:
     numbers = ["Mean", "95% interval", *(["Truth"] if truth else [])]
-    table = _table(["Model", "Probability", "ESS", "Parameter"], numbers)
+    table = new_table(["Model", "Probability", "ESS", "Parameter"], numbers)
     table.columns[2].justify = "right"
     for name, model in _ranked(run.models):
-        chance = f"{model.probability:.3f} ± {model.standard_error:.3f}" if model.particles else "0"
-        lead: list[RenderableType] = [plain(name, "bold"), chance, f"{model.ess:,.0f}"]
+        lead: list[RenderableType] = [plain(name, "bold"), probability(model), f"{model.ess:,.0f}"]
         if not model.parameters:
             table.add_row(*lead)
         for parameter, estimate in model.parameters.items():
-            places = (
-                3 if estimate.sd == 0 else min(max(1 - math.floor(math.log10(estimate.sd)), 2), 8)
-            )
+            places = decimals(estimate)
             known = (truth or {}).get(name, {}).get(parameter)
             table.add_row(
                 *lead,
@@ -183,13 +223,6 @@ def _audit(audit: Audit) -> str:
 
 def _ranked(models: Mapping[str, ModelSummary]) -> list[tuple[str, ModelSummary]]:
     return sorted(models.items(), key=lambda item: -item[1].probability)
-
-
-def _table(left: Iterable[str], right: Iterable[str]) -> Table:
-    table = Table(*left, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    for header in right:
-        table.add_column(header, justify="right")
-    return table
 
 
 def _count(number: int, noun: str) -> str:

@@ -12,6 +12,7 @@ from spectrabc_scheduler.smc import schedule
 from spectrabc_scheduler.store import generations, jobs, networks, submissions
 from spectrabc_scheduler.store.database import Database
 from spectrabc_scheduler.store.jobs import Job, Lease
+from spectrabc_shared import limits
 from spectrabc_shared.documents import Audit, Particle, Progress, Provenance, Run
 from spectrabc_shared.errors import InputError, NotFoundError
 from spectrabc_shared.network import Network
@@ -141,6 +142,8 @@ def document(connection: Connection, job: Job) -> Run:
     spec = RunSpec.model_validate_json(job.spec)
     summaries = generations.summaries(connection, job.id)
     last = summaries[-1] if summaries else None
+    network = networks.summary(connection, job.network_id)
+    solved = spec.scoring == "exact" or limits.is_solvable(network.nodes)
     run = Run(
         id=job.id,
         status=job.status,
@@ -149,7 +152,7 @@ def document(connection: Connection, job: Job) -> Run:
         created=datetime.fromtimestamp(round(job.created), UTC),
         seconds=job.seconds,
         observation=spec.observation.scheme,
-        observed_spectrum="exact",
+        observed_spectrum="exact" if solved else "estimated",
         epsilon=last.epsilon if last else None,
         simulations=schedule.simulations(summaries),
         ess=last.ess if last else None,
@@ -160,7 +163,7 @@ def document(connection: Connection, job: Job) -> Run:
         warnings=[],
         progress=Progress.model_validate_json(job.progress) if job.progress else None,
         provenance=Provenance(
-            network=networks.summary(connection, job.network_id),
+            network=network,
             settings=spec,
             environments=json.loads(job.environments),
             devices=sorted(json.loads(job.devices)),

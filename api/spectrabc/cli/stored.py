@@ -14,11 +14,11 @@ def runs(server: o.Server = None, as_json: o.Json = False) -> None:
 
 
 def show(run: o.RunId, server: o.Server = None, as_json: o.Json = False) -> None:
-    """Show a run's result, or how far it has come."""
+    """Show a run's result so far, and how it changed with epsilon."""
     from spectrabc.tables import run_report
 
     found = engine(server).show(run)
-    emit(as_json, found, run_report(found))
+    emit(as_json, found, run_report(found, history=True))
 
 
 def cancel(run: o.RunId, server: o.Server = None, as_json: o.Json = False) -> None:

@@ -30,7 +30,8 @@ def export_run(
 ) -> Response:
     """Download the weighted particles as CSV, or the run as JSON that `fit --config` repeats."""
     run = runs.get(engine.database, run_id)
-    text = exports.export_text(run, format, generation, partial(runs.particles, engine.database))
+    particles = partial(runs.particles, engine.database, run.id)
+    text = exports.export_text(run, format, generation, particles)
     return download(text, _MEDIA_TYPES[format], run, format)
 
 

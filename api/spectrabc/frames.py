@@ -1,0 +1,97 @@
+"""Runs as pandas and ArviZ hold data. Both libraries are in the optional extra `frames`."""
+
+import math
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from spectrabc.comparison import Comparison
+from spectrabc.exports import particle_columns
+from spectrabc_shared.documents import ModelSummary, Particle, Run
+from spectrabc_shared.errors import InputError
+
+
+def particle_frame(run: Run, particles: Sequence[Particle]) -> Any:
+    columns = particle_columns(run, particles)
+    floats = {name: float for name in columns if name not in ("model", "seed")}
+    return _optional("pandas").DataFrame(columns).astype(floats)
+
+
+def generation_frame(run: Run) -> Any:
+    rows = [
+        {"generation": number, "epsilon": generation.epsilon} | _model_row(name, model)
+        for number, generation in enumerate(run.generations, 1)
+        for name, model in generation.models.items()
+    ]
+    return _optional("pandas").DataFrame(rows)
+
+
+def comparison_frame(comparison: Comparison) -> Any:
+    rows = [
+        {"run": run.id, "label": run.label}
+        | _model_row(name, model)
+        | {"parameter": parameter}
+        | (estimate.model_dump(include={"mean", "sd", "lower", "upper"}) if estimate else {})
+        for run in comparison.runs
+        for name, model in run.models.items()
+        for parameter, estimate in model.parameters.items() or [(None, None)]
+    ]
+    return _optional("pandas").DataFrame(rows)
+
+
+def inference_data(
+    run: Run, particles: Sequence[Particle], model: str | None, draws: int | None
+) -> Any:
+    arviz, name = _optional("arviz"), _model_with_particles(run, model)
+    summary, own = run.models[name], [each for each in particles if each.model == name]
+    draws = math.ceil(summary.ess) if draws is None else draws
+    if draws < 1:
+        raise InputError(f"draws must be at least 1, not {draws}.")
+    rng = np.random.default_rng(run.provenance.settings.seed)
+    drawn = [own[row] for row in _resample([each.weight for each in own], draws, rng)]
+    groups = {
+        "posterior": {
+            parameter: np.array([[each.parameters[parameter] for each in drawn]])
+            for parameter in summary.parameters
+        },
+        "sample_stats": {"distance": np.array([[each.distance for each in drawn]])},
+    }
+    # ArviZ 1 changed this call, and needs a newer Python than we do.
+    old = arviz.__version__.startswith("0.")
+    data = arviz.from_dict(**groups) if old else arviz.from_dict(groups)
+    data.attrs.update(run=run.id, model=name, probability=summary.probability, epsilon=run.epsilon)
+    return data
+
+
+def _resample(weights: Sequence[float], draws: int, rng: np.random.Generator) -> list[int]:
+    """Systematic resampling, shuffled so that a particle's copies do not look like a stuck chain."""
+    ends = np.cumsum(weights)
+    rows = np.searchsorted(ends, ends[-1] * (rng.random() + np.arange(draws)) / draws)
+    return [int(row) for row in rng.permutation(rows)]
+
+
+def _model_with_particles(run: Run, model: str | None) -> str:
+    if model is None:
+        return max(run.models, key=lambda name: run.models[name].probability)
+    usable = [name for name, summary in run.models.items() if summary.particles]
+    for name in usable:
+        if name.casefold() == model.casefold():
+            return name
+    raise InputError(f"Run {run.id} has particles of {', '.join(usable)}, and none of {model!r}.")
+
+
+def _model_row(name: str, model: ModelSummary) -> dict[str, Any]:
+    return {"model": name, **model.model_dump(exclude={"parameters"})}
+
+
+def _optional(library: str) -> Any:
+    try:
+        return import_module(library)
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError(
+            f"This needs {library}, which is optional. Install spectrabc with the extra `frames`, "
+            f"or run: pip install {library}",
+            name=library,
+        ) from error
