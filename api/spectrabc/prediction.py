@@ -1,2 +1,56 @@
-def predict() -> None:
-    raise NotImplementedError
+"""Model averaging and the checks of fit, for a stored run."""
+
+import html
+import io
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+
+from spectrabc.engines import analyse
+from spectrabc.prediction_tables import prediction_report
+from spectrabc_shared.analyses import prediction as documents
+from spectrabc_shared.documents import Run
+
+if TYPE_CHECKING:
+    from spectrabc.client import Client
+    from spectrabc.progress import JobWatcher
+
+
+class Prediction(documents.Prediction, frozen=True):
+    """The prediction document, which prints as tables in a terminal or a notebook."""
+
+    def __str__(self) -> str:
+        text = io.StringIO()
+        Console(file=text, width=100, force_jupyter=False, color_system=None).print(
+            prediction_report(self)
+        )
+        return text.getvalue().rstrip()
+
+    def __repr__(self) -> str:
+        return f"<Prediction of run {self.run_id}>"
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(str(self))}</pre>"
+
+
+def predict(
+    run: str | Run,
+    *,
+    simulations: int | None = None,
+    seed: int | None = None,
+    server: "str | Client | None" = None,
+    workers: int | None = None,
+    progress: "bool | JobWatcher" = True,
+) -> Prediction:
+    """Predict the whole network from a run's posterior, and check whether its winning model fits.
+
+    The checks draw `simulations` fresh samples (99 by default) from `seed` (by default the
+    run's). The answer is stored, so asking again costs nothing.
+
+    Raises `InputError` if the run has no posterior, or was made with other versions of its models.
+    """
+    given = {"simulations": simulations, "seed": seed}
+    request = documents.PredictionRequest.parse({k: v for k, v in given.items() if v is not None})
+    result = analyse("predict", run, request, server, workers, progress).result
+    assert isinstance(result, documents.Prediction)
+    return Prediction.model_construct(**dict(result))

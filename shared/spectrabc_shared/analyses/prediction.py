@@ -1,25 +1,80 @@
 """Model averaging and the checks of fit: the request, its tasks, and the answer."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from spectrabc_shared.documents import Document
-from spectrabc_shared.spec import Options
-from spectrabc_shared.types import Distance
-from spectrabc_shared.wire import BaseTask, Message
+from spectrabc_shared.spec import Options, Seed
+from spectrabc_shared.types import Distance, Observation
+from spectrabc_shared.wire import Array, BaseTask, Growths, Message
+
+FALSE_ALARM = 0.05
+"""The chance, over all the checks together, of failing a model that made the data."""
+
+FEWEST_SIMULATIONS = 19  # With fewer, the data cannot rank among the most extreme 5%.
+MAX_SIMULATIONS = 9_999
 
 
 class PredictionRequest(Options, frozen=True):
-    pass
+    simulations: int = Field(
+        99,
+        ge=FEWEST_SIMULATIONS,
+        le=MAX_SIMULATIONS,
+        description="Fresh samples for the checks of fit.",
+    )
+    seed: Seed | None = Field(None, description="For those samples. By default, the run's.")
+
+
+class _FromPosterior(Growths, frozen=True):
+    """With the data's edge count, and the run's distance and last tolerance."""
+
+    observed_edges: int
+    distance: Distance
+    epsilon: float
+
+
+class Regrow(_FromPosterior, frozen=True):
+    """Grow accepted simulations again, and count what the whole networks hold."""
+
+    kind: Literal["regrow"] = "regrow"
+    bins: Array
+    """The lowest degree of each bin, and then one past the highest of the last."""
+
+
+class Simulate(_FromPosterior, frozen=True):
+    """Draw a fresh sample for each row, and measure it. Try t uses `seed + t`."""
+
+    kind: Literal["simulate"] = "simulate"
+    observed: Array
+    """The data's spectrum under the run's distance."""
+    paired: Array
+    """Whether a row also needs its distance to a second sample with the same parameters."""
+    groups: Array
+    """Spectra return as the means of runs of ranks, which start at these ranks."""
+
+
+class Measure(Message, frozen=True):
+    """Count the data as `Regrow` would, and measure them as `Simulate` would."""
+
+    kind: Literal["measure"] = "measure"
+    edges: Array
+    observation: Observation
+    distance: Distance
+    epsilon: float
+    bins: Array
+    groups: Array
 
 
 class PredictionTask(BaseTask, frozen=True):
     kind: Literal["prediction"] = "prediction"
+    step: Annotated[Regrow | Simulate | Measure, Field(discriminator="kind")]
 
 
 class PredictionResult(Message, frozen=True):
     kind: Literal["prediction"] = "prediction"
+    columns: dict[str, Array]
+    """By name, with a row for each network."""
 
 
 class Estimate(Document, frozen=True):

@@ -1,6 +1,146 @@
-from spectrabc_shared.analyses.prediction import PredictionResult, PredictionTask
+"""The tasks of a prediction: regrow accepted simulations, draw fresh ones, and measure the data."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any, assert_never, get_args
+
+import numpy as np
+
+from spectrabc_shared import limits
+from spectrabc_shared.analyses.prediction import (
+    Measure,
+    PredictionResult,
+    PredictionTask,
+    Regrow,
+    Simulate,
+)
+from spectrabc_shared.types import Distance, Edges, Floats, Longs, Observation
+from spectrabc_worker.loading import load_models
+from spectrabc_worker.numerics import features
 from spectrabc_worker.numerics.backend import Backend
+from spectrabc_worker.numerics.bounds import edge_bound, most_sample_edges
+from spectrabc_worker.numerics.experiment import Experiment
+from spectrabc_worker.numerics.observation import observe
+from spectrabc_worker.numerics.scoring import umeyama
+from spectrabc_worker.numerics.spectra import padded
+
+Row = dict[str, Any]
+
+_TRIES = 10  # For a sample, at one set of parameters.
 
 
 def run(task: PredictionTask, backend: Backend) -> PredictionResult:
-    raise NotImplementedError
+    match step := task.step:
+        case Regrow():
+            columns = _columns(list(_regrow(step)))
+        case Simulate():
+            columns = _simulate(step, backend)
+        case Measure():
+            columns = _columns([_measure(step, backend)])
+        case _:
+            assert_never(step)
+    return PredictionResult(columns=columns)
+
+
+def _regrow(step: Regrow) -> Iterator[Row]:
+    experiment = Experiment(load_models(step.models), step.observation, _most_edges(step))
+    for model, theta, seed in zip(step.model, step.theta, step.seed.tolist(), strict=True):
+        whole = experiment.grow(model, theta, seed)
+        sample = None if whole is None else observe(whole, step.observation, seed)
+        if whole is None or sample is None or not _could_be_accepted(sample, step):
+            raise RuntimeError(
+                f"a simulation of {step.models[model].name} that the run accepted did not regrow "
+                "from its seed, so the model has changed, or draws on other randomness"
+            )
+        degrees = features.degrees_of(whole)
+        yield features.counts(whole, degrees, step.observation.genome_size) | {
+            "degrees": features.binned(degrees, step.bins),
+            "sample_degrees": features.binned(features.degrees_of(sample), step.bins),
+        }
+
+
+def _could_be_accepted(sample: Edges, step: Regrow) -> bool:
+    if step.distance == "laplacian":
+        return len(sample) <= _most_edges(step)
+    return edge_bound(len(sample), step.observed_edges) <= step.epsilon + 1e-6
+
+
+def _most_edges(step: Regrow | Simulate) -> float:
+    """No fewer than the run allowed, and so many that a sample with more is far from the data."""
+    allowed = most_sample_edges(step.observed_edges, step.epsilon)
+    ample = limits.LAPLACIAN_EDGE_FACTOR * step.observed_edges
+    return max(allowed, ample) if step.distance == "adjacency" else ample
+
+
+def _simulate(step: Simulate, backend: Backend) -> Row:
+    """A row that gives no sample has no row in the result, but its tries are counted."""
+    n_nodes, source = step.observation.sample_size, _Source(step)
+    samples, twins, lost = [], {}, Counter[str]()
+    for model, theta, seed, paired in zip(
+        step.model, step.theta, step.seed.tolist(), step.paired, strict=True
+    ):
+        if sample := source.first_sample(model, theta, seed, lost):
+            if paired and (twin := source.first_sample(model, theta, seed + _TRIES, Counter())):
+                twins[len(samples)] = twin
+            samples.append(sample)
+
+    meter = features.Spectrometer(
+        n_nodes, step.observed_edges, step.distance, step.epsilon, backend
+    )
+    spectra = {kind: meter.spectra(samples, kind) for kind in get_args(Distance)}
+    own, observed = spectra[step.distance], padded(step.observed, n_nodes)
+    others = dict(zip(twins, meter.spectra(list(twins.values()), step.distance), strict=True))
+    rows = [
+        _checked(edges, step.observation, {k: s[row] for k, s in spectra.items()}, step.groups)
+        | {
+            "to_observed": umeyama(own[row], observed),
+            "to_twin": umeyama(own[row], others[row]) if row in others else math.nan,
+        }
+        for row, (edges, _) in enumerate(samples)
+    ]
+    return _columns(rows) | _columns([{why: lost[why] for why in ("no_sample", "runaway")}])
+
+
+class _Source:
+    """Samples that could be data. The data are one, so only these are comparable with them."""
+
+    def __init__(self, step: Simulate):
+        self._observation, self._most = step.observation, _most_edges(step)
+        self._grow = Experiment(load_models(step.models), step.observation, self._most).grow
+
+    def first_sample(
+        self, model: int, theta: Floats, seed: int, lost: Counter[str]
+    ) -> tuple[Edges, int] | None:
+        """The sample and its seed. Tries that give none are added to `lost`, by cause."""
+        for own_seed in range(seed, seed + _TRIES):
+            whole = self._grow(model, theta, own_seed)
+            if whole is None:
+                lost["runaway"] += 1
+            elif (sample := observe(whole, self._observation, own_seed)) is None:
+                lost["no_sample"] += 1
+            elif len(sample) > self._most:
+                lost["runaway"] += 1
+            else:
+                return sample, own_seed
+        return None
+
+
+def _measure(step: Measure, backend: Backend) -> Row:
+    meter = features.Spectrometer(
+        step.observation.sample_size, len(step.edges), step.distance, step.epsilon, backend
+    )
+    spectra = {kind: meter.spectra([(step.edges, 0)], kind)[0] for kind in get_args(Distance)}
+    degrees = features.binned(features.degrees_of(step.edges), step.bins)
+    return _checked(step.edges, step.observation, spectra, step.groups) | {"degrees": degrees}
+
+
+def _checked(
+    sample: Edges, observation: Observation, spectra: dict[Distance, Floats], groups: Longs
+) -> Row:
+    curves = {kind: features.grouped(spectrum, groups) for kind, spectrum in spectra.items()}
+    return {**features.statistics(sample, observation.sample_size), **curves}
+
+
+def _columns(rows: Sequence[Row]) -> Row:
+    return {name: np.array([row[name] for row in rows]) for name in (rows[0] if rows else ())}

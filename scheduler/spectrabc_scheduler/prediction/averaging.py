@@ -1,0 +1,143 @@
+"""Weighted summaries of the regrown networks and of the parameters, over models and within each."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spectrabc_scheduler.prediction.checks import Columns
+from spectrabc_scheduler.smc.population import Population, weighted_interval, weighted_mean
+from spectrabc_shared.analyses.prediction import (
+    AveragedParameter,
+    DegreeBand,
+    Estimate,
+    FullNetwork,
+    ModelPrediction,
+    SampleDegrees,
+)
+from spectrabc_shared.documents import ModelSummary
+from spectrabc_shared.spec import Candidate
+from spectrabc_shared.types import Floats, Longs, Observation
+
+Mask = NDArray[np.bool_]
+
+_WHOLE = ("edges", "max_degree", "transitivity", "proteins_with_partners", "degrees")
+
+
+class Ensemble:
+    """The regrown networks, one a row, with their weights. `data` has one row.
+
+    The whole network holds the data. So one with fewer interactions, or fewer proteins with
+    partners, is not it, however near its sample's spectrum came. Where none is left, or where
+    every protein was observed, the data stand for the whole.
+    """
+
+    def __init__(
+        self, observation: Observation, bins: Longs, data: Columns, regrown: Columns, weight: Floats
+    ):
+        self._genome_size, self._bins, self.weight = observation.genome_size, bins, weight
+        self._observed, self._samples = data["degrees"], regrown["sample_degrees"]
+        self.complete = observation.sample_size == observation.genome_size
+        self.too_small: Mask = (regrown["edges"] < data["edges"]) | (
+            regrown["proteins_with_partners"] < data["proteins_with_partners"]
+        )
+        if self.complete or self.too_small.all():
+            self._whole = {name: np.repeat(data[name], len(weight), axis=0) for name in _WHOLE}
+            self._possible = np.ones(len(weight), bool)
+        else:
+            self._whole, self._possible = dict(regrown), ~self.too_small
+
+    def full_network(self, among: Mask | bool = True) -> FullNetwork:
+        rows = self._possible & among
+        whole, weight = {name: self._whole[name][rows] for name in _WHOLE}, self.weight[rows]
+        partnered = whole["proteins_with_partners"]
+        size = _bins_in_use(self._whole["degrees"][self._possible])
+        return FullNetwork(
+            proteins=self._genome_size,
+            edges=estimate(whole["edges"], weight),
+            max_degree=estimate(whole["max_degree"], weight),
+            transitivity=estimate(whole["transitivity"], weight),
+            isolated_share=estimate(1 - partnered / self._genome_size, weight),
+            proteins_with_partners=estimate(partnered, weight),
+            degree_distribution=DegreeBand(**self._band(whole["degrees"][:, :size], weight)),
+        )
+
+    def sample_degrees(self, among: Mask | slice = slice(None)) -> SampleDegrees:
+        size = max(_bins_in_use(self._samples), _bins_in_use(self._observed))
+        return SampleDegrees(
+            **self._band(self._samples[among, :size], self.weight[among]),
+            observed=self._shares(self._observed[:, :size])[0].tolist(),
+        )
+
+    def by_model(
+        self, model: Longs, summaries: Mapping[str, ModelSummary]
+    ) -> dict[str, ModelPrediction]:
+        """`summaries` are in the order that `model` counts in."""
+        found = {
+            name: ModelPrediction(
+                probability=summary.probability,
+                networks=int(own.sum()),
+                ess=summary.ess,
+                full_network=self.full_network(own),
+                degree_distribution=self.sample_degrees(own),
+            )
+            for m, (name, summary) in enumerate(summaries.items())
+            if ((own := model == m) & self._possible).any()
+        }
+        return dict(sorted(found.items(), key=lambda item: -item[1].probability))
+
+    def _band(self, counts: Longs, weight: Floats) -> dict[str, Any]:
+        shares, size = self._shares(counts), counts.shape[1]
+        first, last = self._bins[:size], self._bins[1 : size + 1] - 1
+        lower, upper = np.transpose([weighted_interval(column, weight) for column in shares.T])
+        curves = {
+            "degree": np.sqrt(first * last),
+            "first": first,
+            "last": last,
+            "mean": np.average(shares, axis=0, weights=weight),
+            "lower": lower,
+            "upper": upper,
+        }
+        return {name: curve.tolist() for name, curve in curves.items()}
+
+    def _shares(self, counts: Longs) -> Floats:
+        widths = np.diff(self._bins)[: counts.shape[1]]
+        shares: Floats = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1) / widths
+        return shares
+
+
+def _bins_in_use(counts: Longs) -> int:
+    return int(np.flatnonzero(counts.any(axis=0)).max(initial=0)) + 1
+
+
+def estimate(values: Floats, weight: Floats) -> Estimate:
+    # About the first value, so that a constant comes out exactly.
+    shift, error = weighted_mean(values - values[0], weight)
+    lower, upper = weighted_interval(values, weight)
+    median, _ = weighted_interval(values, weight, mass=0)
+    return Estimate(
+        mean=values[0] + shift, median=median, lower=lower, upper=upper, standard_error=error
+    )
+
+
+def parameters(
+    population: Population, candidates: Sequence[Candidate]
+) -> dict[str, AveragedParameter]:
+    """Each parameter's posterior, given that the model is one of those that have it."""
+    owners: dict[str, list[tuple[str, Floats, Floats]]] = {}
+    for m, candidate in enumerate(candidates):
+        own = population.model == m
+        for column, name in enumerate(candidate.priors if own.any() else ()):
+            part = (candidate.name, population.theta[own, column], population.weight[own])
+            owners.setdefault(name, []).append(part)
+    averaged = {}
+    for name, parts in owners.items():
+        models, values, weights = zip(*parts, strict=True)
+        weight = np.concatenate(weights)
+        averaged[name] = AveragedParameter(
+            **dict(estimate(np.concatenate(values), weight)),
+            models=list(models),
+            probability=min(weight.sum(), 1.0),
+        )
+    return averaged

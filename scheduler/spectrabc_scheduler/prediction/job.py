@@ -1,0 +1,148 @@
+"""A prediction from start to end: one stage of independent tasks, and then their summary."""
+
+from collections.abc import Generator, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from spectrabc_scheduler import runs
+from spectrabc_scheduler.observing import observed_spectrum
+from spectrabc_scheduler.prediction import averaging, draws
+from spectrabc_scheduler.prediction.checks import Columns, fit_checks
+from spectrabc_scheduler.prediction.notes import notes
+from spectrabc_scheduler.prediction.planning import Settings, refusal
+from spectrabc_scheduler.smc.population import Draws, effective_size
+from spectrabc_scheduler.stages import Ending, JobFailedError, Stage, TaskList
+from spectrabc_scheduler.store import generations, jobs, networks
+from spectrabc_scheduler.store.jobs import Lease
+from spectrabc_shared.analyses.prediction import (
+    Measure,
+    Prediction,
+    PredictionResult,
+    PredictionTask,
+    Regrow,
+    Simulate,
+)
+from spectrabc_shared.messages import Result
+from spectrabc_shared.types import Floats
+
+# The nodes and edges that a task grows, and those that it measures. Either takes a tenth of a
+# second or so.
+_GROWN, _MEASURED = 1_500_000, 40_000
+_PAIRED = 4  # One fresh sample in so many gets a twin.
+
+
+class PredictionJob:
+    def __init__(self, lease: Lease):
+        self._lease, self._settings = lease, Settings.model_validate_json(lease.job.spec)
+        run_id, generation = str(lease.job.parent_id), self._settings.generation
+        with lease.database.read() as connection:
+            self._run = runs.document(connection, jobs.get(connection, run_id))
+            self._population = generations.population(connection, run_id, generation)
+            self._edges = networks.edges(connection, lease.job.network_id)
+        self._spec = self._run.provenance.settings
+        self._summary = self._run.generations[generation - 1]
+        self._bins = draws.degree_bins(self._spec.observation.genome_size)
+        self._groups = draws.rank_groups(self._spec.observation.sample_size)
+        self.device = self._spec.device
+        self.max_time: float | None = None
+
+    def stages(self) -> Generator[Stage, None, Ending]:
+        if reason := refusal(self._run):  # A queued job can outlive an upgrade.
+            raise JobFailedError(reason)
+        spec, settings, population = self._spec, self._settings, self._population
+        observed = yield from observed_spectrum(self._lease, spec.distance, self.device)
+        winner = int(population.probabilities(len(spec.candidates)).argmax())
+        rng = draws.generator(settings.seed, settings.generation)
+        accepted, weight = draws.accepted(population, rng)
+        simulate = list(
+            self._simulate(draws.fresh(population, winner, settings.simulations, rng), observed)
+        )
+        steps = [self._measure(), *simulate, *self._regrow(accepted)]
+        stage = TaskList("prediction", [PredictionTask(step=s, device=self.device) for s in steps])
+        yield stage
+
+        results = stage.results()
+        data, fresh = _joined(results[:1]), _joined(results[1 : 1 + len(simulate)])
+        regrown = _joined(results[1 + len(simulate) :])
+        ensemble = averaging.Ensemble(spec.observation, self._bins, data, regrown, weight)
+        checks = fit_checks(
+            spec.candidates[winner].name,
+            data,
+            fresh,
+            self._groups,
+            spec.distance,
+            self._summary.epsilon,
+        )
+        return Ending(
+            result=Prediction(
+                run_id=self._run.id,
+                generation=settings.generation,
+                epsilon=self._summary.epsilon,
+                seed=settings.seed,
+                networks=len(weight),
+                ess=effective_size(population.weight),
+                full_network=ensemble.full_network(),
+                degree_distribution=ensemble.sample_degrees(),
+                parameters=averaging.parameters(population, spec.candidates),
+                models=ensemble.by_model(accepted.model, self._summary.models),
+                fit_checks=checks,
+                notes=list(notes(ensemble, population, self._summary, checks)),
+            )
+        )
+
+    def _measure(self) -> Measure:
+        return Measure(
+            edges=self._edges,
+            observation=self._spec.observation,
+            distance=self._spec.distance,
+            epsilon=self._summary.epsilon,
+            bins=self._bins,
+            groups=self._groups,
+        )
+
+    def _simulate(self, fresh: Draws, observed: Floats) -> Iterator[Simulate]:
+        paired = np.arange(len(fresh.seed)) % _PAIRED == 0
+        measured = self._spec.observation.sample_size + len(self._edges)
+        for rows in _parts(len(paired), min(_MEASURED / measured, _GROWN / self._grown_size())):
+            yield Simulate(
+                **self._growths(fresh, rows),
+                observed=observed,
+                paired=paired[rows],
+                groups=self._groups,
+            )
+
+    def _regrow(self, accepted: Draws) -> Iterator[Regrow]:
+        for rows in _parts(len(accepted.seed), _GROWN / self._grown_size()):
+            yield Regrow(**self._growths(accepted, rows), bins=self._bins)
+
+    def _grown_size(self) -> float:
+        """The nodes and edges of a whole network, were the data a uniform sample of it."""
+        genome, sample = self._spec.observation.genome_size, self._spec.observation.sample_size
+        return genome + len(self._edges) * (genome / sample) ** 2
+
+    def _growths(self, chosen: Draws, rows: slice) -> dict[str, Any]:
+        return {
+            "models": self._spec.model_refs(),
+            "observation": self._spec.observation,
+            "observed_edges": len(self._edges),
+            "distance": self._spec.distance,
+            "epsilon": self._summary.epsilon,
+            "model": chosen.model[rows],
+            "theta": chosen.theta[rows],
+            "seed": chosen.seed[rows],
+        }
+
+
+def _parts(total: int, size: float) -> list[slice]:
+    step = max(int(size), 1)
+    return [slice(start, start + step) for start in range(0, total, step)]
+
+
+def _joined(results: Sequence[Result]) -> Columns:
+    parts: dict[str, list[Any]] = {}
+    for result in results:
+        assert isinstance(result, PredictionResult)
+        for name, column in result.columns.items():
+            parts.setdefault(name, []).append(column)
+    return {name: np.concatenate(columns) for name, columns in parts.items()}
