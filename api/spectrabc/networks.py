@@ -35,13 +35,14 @@ def simulate(
     """Grow a network, and return its edges as rows of two node numbers, oldest node 0.
 
     A parameter that is left out takes the model's default. A node with no partner is in no row.
+    For BJ, `nodes` is the size of the giant component, and that alone is returned.
     """
     seed = new_seed() if seed is None else seed
     growth = _Growth.parse({"nodes": nodes, "parameters": parameters or {}, "seed": seed})
     spec = find_model(model)
     theta = np.array(spec.theta(growth.parameters))
     room = min(limits.MAX_EDGES, growth.nodes**2 // 2)
-    edges = spec.load()(growth.nodes, theta, growth.seed, room)
+    edges = spec.load_simulate()(growth.nodes, theta, growth.seed, room)
     if len(edges) > room:
         raise LimitError(f"With these parameters the network passes the limit of {room:,} edges.")
     return edges.copy()

@@ -1,7 +1,10 @@
-"""The six models of Thorne and Stumpf (2012), registered by entry point like any other."""
+"""The six models of Thorne and Stumpf (2012), and that of Banerjee and Jost (2007).
+
+They are registered by entry point like any other.
+"""
 
 from spectrabc_shared.models import DataSize, ModelSpec, Parameter
-from spectrabc_shared.priors import Uniform
+from spectrabc_shared.priors import Fixed, LogUniform, Uniform
 
 _LARGEST_RATE = 10_000.0
 
@@ -36,5 +39,36 @@ LPA = _model("LPA", "linear preferential attachment", _M)
 SF = _model("SF", "scale-free growth on reinforced edges", _M, _OMEGA)
 DACL = _model("DACL", "DAC mixed with preferential attachment", _DELTA, _ALPHA, _P, _M)
 DACR = _model("DACR", "DAC mixed with random edges", _DELTA, _ALPHA, _P, _M)
+
+
+def _rate(name: str, meaning: str, lower: float, default: float, upper: float) -> Parameter:
+    return Parameter(name, meaning, 0.0, 1.0, LogUniform(lower=lower, upper=upper), default)
+
+
+# The defaults are the paper's values, and a rate's prior reaches ten times to either side.
+BJ = ModelSpec(
+    "BJ",
+    1,
+    "duplication of weakly linked proteins, with slow gain and loss of interactions",
+    (
+        # Only the ratios of the rates can be told apart, so one of them is fixed.
+        Parameter("p_dup", "chance of a duplication in a step", 0.0, 1.0, Fixed(value=0.15), 0.15),
+        Parameter(
+            "delta_prime",
+            "chance that a diverging duplicate's interaction is lost",
+            0.0,
+            1.0,
+            Uniform(lower=0.4, upper=1),
+            0.7,
+        ),
+        _rate("p_clink", "chance that a protein interacts with its copy", 8e-4, 8e-3, 8e-2),
+        _rate("p_add", "chance of a new protein with one partner in a step", 0.0025, 0.025, 0.25),
+        _rate("delta", "chance that a protein loses a given link in a step", 25e-6, 25e-5, 25e-4),
+        _rate("alpha1", "chance that a protein links at distance 2 in a step", 8e-6, 8e-5, 8e-4),
+        _rate("alpha2", "chance that a protein links to any other in a step", 2e-5, 2e-4, 2e-3),
+    ),
+    grow="spectrabc_worker.numerics.turnover:grow_bj",
+    simulate="spectrabc_worker.numerics.turnover:simulate_bj",
+)
 
 DEFAULT_MODELS = tuple(model.name for model in (DA, DAC, LPA, SF, DACL, DACR))

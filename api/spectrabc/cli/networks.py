@@ -51,7 +51,9 @@ def distance(
 
 def simulate(
     model: Annotated[str, Argument(metavar="MODEL", help="See `spectrabc models`.")],
-    nodes: Annotated[int, Option(help="Proteins, those without a partner included.")],
+    nodes: Annotated[
+        int, Option(help="Proteins, with a partner or not. For BJ, those of the giant component.")
+    ],
     output: Annotated[Path, Option("--output", "-o", help="Gets two tab-separated columns.")],
     param: Annotated[
         list[str] | None, Option(metavar="NAME=VALUE", help="A parameter's value. Repeatable.")
@@ -91,5 +93,7 @@ def models(as_json: o.Json = False) -> None:
     lines = []
     for model in described:
         lines.append(f"{model.name}: {model.description}")
-        lines += [f"  {p.name:<6} {p.meaning} (default {p.default:g})" for p in model.parameters]
+        width = max([6, *(len(p.name) for p in model.parameters)])
+        for p in model.parameters:
+            lines.append(f"  {p.name:<{width}} {p.meaning} (default {p.default:g})")
     emit(as_json, described, "\n".join(lines))

@@ -26,12 +26,13 @@ MAX_CORE_WORK = 25 * 10**9
 _PRIME = np.uint64(2**31 - 1)
 
 
-def giant_component(edges: Edges, n_nodes: int) -> tuple[Edges, int]:
+def giant_component(edges: Edges, n_nodes: int, at_most: int | None = None) -> tuple[Edges, int]:
     """The largest component's edges and its number of nodes.
 
-    Its nodes keep their order and are numbered from zero. Of equals, the first is taken.
+    Its nodes keep their order and are numbered from zero. Of equals, the first is taken. With
+    `at_most`, only so many are kept, breadth first from its first node.
     """
-    return _giant_component(_plain(edges), n_nodes) if n_nodes else (edges, 0)
+    return _giant_component(_plain(edges), n_nodes, at_most or n_nodes) if n_nodes else (edges, 0)
 
 
 def transitivity(edges: Edges, n_nodes: int) -> float:
@@ -60,23 +61,21 @@ def _plain(edges: Edges) -> Edges:
 
 
 @kernel
-def _giant_component(edges: Edges, n_nodes: int) -> tuple[Edges, int]:
+def _giant_component(edges: Edges, n_nodes: int, at_most: int) -> tuple[Edges, int]:
     starts, neighbours = adjacency(edges, counting(n_nodes), tally(edges.reshape(-1), n_nodes))
-    seen, queue, root_of = filled(n_nodes, -1), filled(n_nodes, 0), filled(n_nodes, 0)
-    best, most = 0, 0
+    seen, queue, best, most = filled(n_nodes, -1), filled(n_nodes, 0), 0, 0
     for root in range(n_nodes):
         if seen[root] < 0:
             size = breadth_first(starts, neighbours, root, seen, queue)
-            for place in range(size):
-                root_of[queue[place]] = root
             if size > most:
                 best, most = root, size
     label, n_kept = filled(n_nodes, -1), 0
+    breadth_first(starts, neighbours, best, label, queue[:at_most])
     for node in range(n_nodes):
-        if root_of[node] == best:
+        if label[node] >= 0:
             label[node] = n_kept
             n_kept += 1
-    return _relabelled(edges, label), most
+    return _relabelled(edges, label), n_kept
 
 
 @helper
