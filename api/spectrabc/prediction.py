@@ -44,7 +44,7 @@ def predict(
 ) -> Prediction:
     """Predict the whole network from a run's posterior, and check whether its winning model fits.
 
-    The checks draw `simulations` fresh samples (99 by default) from `seed` (by default the
+    The checks draw `simulations` fresh samples (199 by default) from `seed` (by default the
     run's). The answer is stored, so asking again costs nothing.
 
     Raises `InputError` if the run has no posterior, or was made with other versions of its models.

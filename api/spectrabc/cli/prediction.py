@@ -12,7 +12,7 @@ from spectrabc.cli.output import emit, interruptible
 def predict(
     run: o.RunId,
     simulations: Annotated[
-        int | None, Option(help="Fresh samples for the checks of fit.  [default: 99]")
+        int | None, Option(help="Fresh samples for the checks of fit.  [default: 199]")
     ] = None,
     seed: Annotated[int | None, Option(help="For those samples.  [default: the run's]")] = None,
     workers: o.Workers = None,

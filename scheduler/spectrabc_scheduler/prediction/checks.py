@@ -114,7 +114,8 @@ def _verdict(
     if p_value is None:
         return (
             f"The winning model, {model}, could not be checked: {usable:,} of {tried:,} fresh "
-            f"simulations gave a sample like the data's, and the checks need {FEWEST_SIMULATIONS}."
+            "simulations gave a sample that could be the data, and the checks need "
+            f"{FEWEST_SIMULATIONS}. Ask for more simulations."
         )
     if not failed:
         return (

@@ -60,10 +60,11 @@ def _checks(checks: FitChecks, complete: bool) -> Iterator[str]:
             "fit, so the truth may well lie outside them."
         )
     if checks.fits is not None and checks.usable < (1 - _NOTABLE) * checks.simulations:
-        yield (
-            f"Only {checks.usable:,} of {checks.simulations:,} fresh simulations gave a sample "
-            f"that could be the data: {checks.no_sample:,} had too few connected proteins, and "
-            f"{checks.runaway:,} far too many interactions. The checks leave those out."
-        )
+        causes = {
+            "too few connected proteins to give the data": checks.no_sample,
+            "far too many interactions": checks.runaway,
+        }
+        lost = ", and ".join(f"{count:,} had {cause}" for cause, count in causes.items() if count)
+        yield f"Of {checks.simulations:,} fresh simulations, {lost}. The checks leave those out."
     if checks.checks and "m1" not in checks.checks:
         yield "m1 was not checked, since the networks are too large and dense for an exact rank."

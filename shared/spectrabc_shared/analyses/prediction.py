@@ -18,7 +18,7 @@ MAX_SIMULATIONS = 9_999
 
 class PredictionRequest(Options, frozen=True):
     simulations: int = Field(
-        99,
+        199,
         ge=FEWEST_SIMULATIONS,
         le=MAX_SIMULATIONS,
         description="Fresh samples for the checks of fit.",

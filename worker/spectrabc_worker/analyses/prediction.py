@@ -27,7 +27,7 @@ from spectrabc_worker.numerics.spectra import padded
 
 Row = dict[str, Any]
 
-_TRIES = 10  # For a sample, at one set of parameters.
+_TRIES = 20  # For a sample, at one set of parameters.
 
 
 def run(task: PredictionTask, backend: Backend) -> PredictionResult:

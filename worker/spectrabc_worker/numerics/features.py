@@ -51,7 +51,7 @@ class Spectrometer:
     def __init__(
         self, n_nodes: int, n_edges: int, distance: Distance, epsilon: float, backend: Backend
     ):
-        scales: dict[Distance, float] = {"adjacency": 0.03 * n_edges, "laplacian": 0.002 * n_nodes}
+        scales: dict[Distance, float] = {"adjacency": 0.03 * n_edges, "laplacian": 1.5}
         scales[distance] = min(scales[distance], epsilon)
         self._efforts = {
             kind: efforts(n_nodes, n_edges, scale, kind).fine for kind, scale in scales.items()
