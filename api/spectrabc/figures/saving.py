@@ -1,0 +1,42 @@
+"""Drawing a figure without a browser. vl-convert starts a JavaScript engine, in about a second."""
+
+import os
+from pathlib import Path
+from typing import Protocol
+
+import vl_convert
+
+from spectrabc.figures.style import Spec
+from spectrabc_shared.errors import InputError
+
+FORMATS = ("svg", "png")
+_PNG_PPI = 216  # Three pixels to the point, which is enough for print.
+
+
+class Chart(Protocol):
+    def to_dict(self) -> Spec: ...
+
+
+def to_svg(chart: Chart) -> str:
+    return vl_convert.vegalite_to_svg(chart.to_dict(), allowed_base_urls=[])
+
+
+def figure_format(path: str | os.PathLike[str]) -> str:
+    """The format that a file's suffix asks for. Call it before slow work, to refuse early."""
+    suffix = Path(path).suffix.lower().removeprefix(".")
+    if suffix not in FORMATS:
+        raise InputError(f"A figure's file must end in .svg or .png, unlike {os.fspath(path)!r}.")
+    return suffix
+
+
+def save_figure(chart: Chart, path: str | os.PathLike[str]) -> Path:
+    """Write a figure as SVG or PNG, by the file's suffix."""
+    file, suffix = Path(path), figure_format(path)
+    svg = to_svg(chart)
+    try:
+        file.write_bytes(
+            svg.encode() if suffix == "svg" else vl_convert.svg_to_png(svg, ppi=_PNG_PPI)
+        )
+    except OSError as error:
+        raise InputError(f"Cannot write {file}: {error.strerror}.") from None
+    return file
