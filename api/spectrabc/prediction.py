@@ -1,13 +1,11 @@
 """Model averaging and the checks of fit, for a stored run."""
 
 import html
-import io
 from typing import TYPE_CHECKING
-
-from rich.console import Console
 
 from spectrabc.engines import analyse
 from spectrabc.prediction_tables import prediction_report
+from spectrabc.tables import as_text
 from spectrabc_shared.analyses import prediction as documents
 from spectrabc_shared.documents import Run
 
@@ -20,11 +18,7 @@ class Prediction(documents.Prediction, frozen=True):
     """The prediction document, which prints as tables in a terminal or a notebook."""
 
     def __str__(self) -> str:
-        text = io.StringIO()
-        Console(file=text, width=100, force_jupyter=False, color_system=None).print(
-            prediction_report(self)
-        )
-        return text.getvalue().rstrip()
+        return as_text(prediction_report(self))
 
     def __repr__(self) -> str:
         return f"<Prediction of run {self.run_id}>"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.console import Group, RenderableType
 from rich.table import Table
 
-from spectrabc.tables import _table, plain
+from spectrabc.tables import new_table, plain
 from spectrabc_shared.analyses.prediction import Estimate, FitChecks, Prediction, SampleDegrees
 
 _COUNT, _SMALL, _SHARE = ",.0f", ".3g", ".1%"
@@ -31,7 +31,7 @@ def prediction_report(prediction: Prediction) -> RenderableType:
 
 def _whole(prediction: Prediction) -> Table:
     whole = prediction.full_network
-    table = _table(["Averaged over models"], ["Mean", "95% interval"])
+    table = new_table(["Averaged over models"], ["Mean", "95% interval"])
     for label, estimate, form in (
         ("Interactions", whole.edges, _COUNT),
         ("Proteins with a partner", whole.proteins_with_partners, _COUNT),
@@ -44,7 +44,7 @@ def _whole(prediction: Prediction) -> Table:
 
 
 def _by_model(prediction: Prediction) -> Table:
-    table = _table(["Model"], ["Probability", "Interactions", "No partner", "Transitivity"])
+    table = new_table(["Model"], ["Probability", "Interactions", "No partner", "Transitivity"])
     for name, model in prediction.models.items():
         whole = model.full_network
         table.add_row(
@@ -59,7 +59,7 @@ def _by_model(prediction: Prediction) -> Table:
 
 def _degrees(band: SampleDegrees) -> Table:
     """Bins are joined into octaves, roughly. Their intervals do not add, so none is shown."""
-    table, start = _table(["Degree"], ["Observed", "Predicted"]), 0
+    table, start = new_table(["Degree"], ["Observed", "Predicted"]), 0
     for end, last in enumerate(band.last, 1):
         first = band.first[start]
         if last >= 2 * first - 1 or end == len(band.last):
@@ -75,7 +75,7 @@ def _degrees(band: SampleDegrees) -> Table:
 def _parameters(prediction: Prediction) -> Iterator[RenderableType]:
     if not prediction.parameters:
         return
-    table = _table(["Parameter", "Models"], ["Their probability", "Mean", "95% interval"])
+    table = new_table(["Parameter", "Models"], ["Their probability", "Mean", "95% interval"])
     for name, each in prediction.parameters.items():
         table.add_row(
             plain(name),
@@ -91,7 +91,7 @@ def _parameters(prediction: Prediction) -> Iterator[RenderableType]:
 def _checks(found: FitChecks) -> Iterator[RenderableType]:
     yield plain(f"Checks of fit, on {found.usable:,} fresh samples from {found.model}", "bold")
     if found.checks:
-        table = _table(["Check"], ["Observed", "Simulated, 95%", "p", "Adjusted p", ""])
+        table = new_table(["Check"], ["Observed", "Simulated, 95%", "p", "Adjusted p", ""])
         for name, check in found.checks.items():
             is_spectrum = name.endswith("spectrum")
             form = ".4g" if is_spectrum else _SMALL if name == "transitivity" else _COUNT

@@ -1,5 +1,6 @@
 """Weighted summaries of the regrown networks and of the parameters, over models and within each."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -17,6 +18,7 @@ from spectrabc_shared.analyses.prediction import (
     SampleDegrees,
 )
 from spectrabc_shared.documents import ModelSummary
+from spectrabc_shared.models import find_model
 from spectrabc_shared.spec import Candidate
 from spectrabc_shared.types import Floats, Longs, Observation
 
@@ -124,19 +126,24 @@ def estimate(values: Floats, weight: Floats) -> Estimate:
 def parameters(
     population: Population, candidates: Sequence[Candidate]
 ) -> dict[str, AveragedParameter]:
-    """Each parameter's posterior, given that the model is one of those that have it."""
-    owners: dict[str, list[tuple[str, Floats, Floats]]] = {}
+    """Each parameter's posterior, given that the model is one of those that have it.
+
+    Parameters that share only a name are kept apart, and their models are added to the name.
+    """
+    owners: dict[tuple[str, str], list[tuple[str, Floats, Floats]]] = {}
     for m, candidate in enumerate(candidates):
         own = population.model == m
-        for column, name in enumerate(candidate.priors if own.any() else ()):
+        for column, each in enumerate(find_model(candidate.name).parameters if own.any() else ()):
             part = (candidate.name, population.theta[own, column], population.weight[own])
-            owners.setdefault(name, []).append(part)
-    averaged = {}
-    for name, parts in owners.items():
+            owners.setdefault((each.name, each.meaning), []).append(part)
+    meanings, averaged = Counter(name for name, _ in owners), {}
+    for (name, meaning), parts in owners.items():
         models, values, weights = zip(*parts, strict=True)
         weight = np.concatenate(weights)
-        averaged[name] = AveragedParameter(
+        key = f"{name} ({', '.join(models)})" if meanings[name] > 1 else name
+        averaged[key] = AveragedParameter(
             **dict(estimate(np.concatenate(values), weight)),
+            meaning=meaning,
             models=list(models),
             probability=min(weight.sum(), 1.0),
         )

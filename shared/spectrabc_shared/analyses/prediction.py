@@ -138,6 +138,7 @@ class ModelPrediction(Document, frozen=True):
 class AveragedParameter(Estimate, frozen=True):
     """A parameter over the models that have it. Its meaning differs between them."""
 
+    meaning: str = ""
     models: list[str]
     probability: float = Field(description="That of those models together.")
 
