@@ -66,7 +66,7 @@ def inference_data(
 
 
 def _resample(weights: Sequence[float], draws: int, rng: np.random.Generator) -> list[int]:
-    """Systematic resampling, shuffled so that a particle's copies do not look like a stuck chain."""
+    """Systematic resampling, shuffled so that copies do not look like a stuck chain."""
     ends = np.cumsum(weights)
     rows = np.searchsorted(ends, ends[-1] * (rng.random() + np.arange(draws)) / draws)
     return [int(row) for row in rng.permutation(rows)]

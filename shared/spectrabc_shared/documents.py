@@ -149,6 +149,9 @@ class Worker(Document, frozen=True):
     simulations: int = Field(description="Proposals scored since it started.")
     simulations_per_second: float = Field(description="Over the last ten seconds.")
     environment: dict[str, str]
+    models: dict[str, int] = Field(
+        default={}, description="The growth models that it has, with their versions."
+    )
     refused: str | None = Field(default=None, description="Why it is given no work.")
 
     def takes(self, device: Device) -> bool:

@@ -23,7 +23,8 @@ from spectrabc_shared.network import Network
 
 def read_object(source: Any, options: ReadOptions) -> Network:
     if isinstance(source, Network):
-        options.refuse(*options.chosen(), source="a network that has already been read")
+        new = (k for k, v in options.chosen().items() if source.reading.options.get(k) != v)
+        options.refuse(*new, source="a network that has already been read")
         return source
     options.refuse("sheet", source="anything but a workbook")
     networkx = sys.modules.get("networkx")
