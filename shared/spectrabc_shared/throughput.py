@@ -4,13 +4,15 @@ import threading
 import time
 from collections import deque
 
+from spectrabc_shared.analyses.calibration import CalibrationTask, Matches
 from spectrabc_shared.messages import Result, Scores, ScoreTask, Task
 
 _WINDOW_SECONDS = 10.0
 
 
 def proposals_scored(task: Task, result: Result) -> int:
-    return len(task.seed) if isinstance(task, ScoreTask) and isinstance(result, Scores) else 0
+    simulates = isinstance(result, Scores | Matches)
+    return len(task.seed) if simulates and isinstance(task, ScoreTask | CalibrationTask) else 0
 
 
 class Throughput:

@@ -1,23 +1,13 @@
-from collections.abc import Generator
+"""Simulation-based calibration of a run (Talts et al. 2018), on shared simulations.
 
-from pydantic import BaseModel
-from sqlalchemy import Connection
+Data sets of known origin are drawn from the run's prior, and kept if they have about as many edges
+as its network. That choice looks at the data alone, so a right posterior stays right on them.
 
-from spectrabc_scheduler.stages import Ending, Stage
-from spectrabc_scheduler.store.jobs import Lease
-from spectrabc_shared.analyses.calibration import CalibrationRequest
-from spectrabc_shared.documents import Run
-from spectrabc_shared.types import Device
+Fitting each would cost hundreds of fits. But a simulation does not depend on the data that it is
+compared with, so one importance sample serves them all: each data set keeps its nearest
+simulations, and each round proposes where those of all the data sets lie.
+"""
 
+from spectrabc_scheduler.calibration.job import CalibrationJob, plan
 
-def plan(connection: Connection, run: Run, request: CalibrationRequest) -> BaseModel:
-    raise NotImplementedError
-
-
-class CalibrationJob:
-    def __init__(self, lease: Lease):
-        self.device: Device = "auto"
-        self.max_time: float | None = None
-
-    def stages(self) -> Generator[Stage, None, Ending]:
-        raise NotImplementedError
+__all__ = ["CalibrationJob", "plan"]

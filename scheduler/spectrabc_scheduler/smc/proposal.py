@@ -44,7 +44,7 @@ class Proposal:
             model = np.concatenate([model, more_models[inside]])[:BLOCK]
             unit = np.concatenate([unit, more_units[inside]])[:BLOCK]
         seeds = rng.integers(MAX_SEED - MAX_REPEATS, size=BLOCK)
-        return Draws(model, unit, self._values(model, unit), seeds)
+        return Draws(model, unit, parameter_values(self.candidates, model, unit), seeds)
 
     def weigh(self, draws: Draws, distance: Floats) -> Population:
         """Weight accepted draws by prior over proposal, and by their share of accepted repeats."""
@@ -55,17 +55,19 @@ class Proposal:
             weight[own] *= candidate.probability / (self.model_chances[m] * density)
         return Population(**vars(draws), weight=weight / weight.sum(), distance=distance)
 
-    def _values(self, model: Longs, unit: Floats) -> Floats:
-        theta = np.zeros_like(unit)
-        for m, candidate in enumerate(self.candidates):
-            own = model == m
-            shares = iter(unit[own].T)
-            for column, prior in enumerate(candidate.priors.values()):
-                if isinstance(prior, Fixed):
-                    theta[own, column] = prior.value
-                else:
-                    theta[own, column] = prior.quantile(next(shares))
-        return theta
+
+def parameter_values(candidates: Sequence[Candidate], model: Longs, unit: Floats) -> Floats:
+    """All the parameters, from the prior quantiles of the free ones."""
+    theta = np.zeros_like(unit)
+    for m, candidate in enumerate(candidates):
+        own = model == m
+        shares = iter(unit[own].T)
+        for column, prior in enumerate(candidate.priors.values()):
+            if isinstance(prior, Fixed):
+                theta[own, column] = prior.value
+            else:
+                theta[own, column] = prior.quantile(next(shares))
+    return theta
 
 
 def build_proposal(spec: RunSpec, history: Sequence[Population], epsilon: float) -> Proposal:

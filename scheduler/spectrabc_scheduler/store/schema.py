@@ -19,7 +19,7 @@ from sqlalchemy import (
     false,
 )
 
-REVISION = "0001"
+REVISION = "0002"
 
 metadata = MetaData()
 
@@ -93,4 +93,14 @@ batches = Table(
     Column("stop", BigInteger, nullable=False),
     Column("plan", String(64), nullable=False),
     Column("scores", Text, nullable=False),
+)
+
+# Results of a calibration's tasks. They stay with the run, so that a larger budget can use them.
+parts = Table(
+    "parts",
+    metadata,
+    Column("run_id", ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True),
+    Column("step", String(64), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("result", Text, nullable=False),
 )

@@ -2,12 +2,13 @@
 
 from typing import Annotated, Literal
 
+import numpy as np
 from pydantic import Field, FiniteFloat
 
 from spectrabc_shared.documents import Document
-from spectrabc_shared.spec import Count, Options, Seed
-from spectrabc_shared.types import Scoring
-from spectrabc_shared.wire import BaseTask, Message
+from spectrabc_shared.spec import Options, Seed
+from spectrabc_shared.types import Distance, Scoring
+from spectrabc_shared.wire import Array, Growths, Message
 
 
 class CalibrationRequest(Options, frozen=True):
@@ -18,7 +19,7 @@ class CalibrationRequest(Options, frozen=True):
     edge_factor: FiniteFloat = Field(
         1.25, ge=1, le=1e6, description="A data set's edges are within this factor of the run's."
     )
-    max_simulations: Count | None = Field(
+    max_simulations: Annotated[int, Field(ge=1000, le=10**9)] | None = Field(
         None, description="The budget. By default, what the run took, from 30,000 to 200,000."
     )
     max_time: Annotated[FiniteFloat, Field(gt=0)] | None = Field(None, description="In seconds.")
@@ -26,12 +27,79 @@ class CalibrationRequest(Options, frozen=True):
     seed: Seed | None = Field(None, description="By default, the run's.")
 
 
-class CalibrationTask(BaseTask, frozen=True):
-    kind: Literal["calibration"] = "calibration"
+class Cost(Document, frozen=True):
+    simulations: int = Field(description="The most that the data sets will share.")
+    cpu_seconds: float = Field(description="Rough, on one core, and reckoned from counts alone.")
 
 
-class CalibrationResult(Message, frozen=True):
+class CalibrationPlan(Document, frozen=True):
+    """With the run's own settings, everything that determines a calibration's numbers."""
+
+    run_id: str
+    generation: int
+    data_sets: int
+    particles: int
+    edges: tuple[int, int] = Field(description="The fewest and the most that a data set may have.")
+    max_simulations: int
+    max_time: float | None
+    scoring: Scoring
+    seed: int
+    floor: float = Field(description="No data set's tolerance goes below this.")
+    min_acceptance: float | None = Field(
+        description="The acceptance rule that stopped the run; null if `floor` is its tolerance."
+    )
+    batch: int = Field(description="Simulations in a task.")
+    cost: Cost
+
+
+class Count(Message, frozen=True):
+    """Count each sample's edges: 0 if it has over `most_edges`, or if there is no sample."""
+
+    kind: Literal["count"] = "count"
+    most_edges: int
+
+
+class Describe(Message, frozen=True):
+    """Find the spectra of samples that have at most `most_edges`."""
+
+    kind: Literal["describe"] = "describe"
+    most_edges: int
+    exact: bool
+
+
+class Match(Message, frozen=True):
+    """Compare each sample with every data set. `targets` holds the fields of `Targets`."""
+
+    kind: Literal["match"] = "match"
+    targets: dict[str, Array]
+    scoring: Scoring
+
+
+class CalibrationTask(Growths, frozen=True):
     kind: Literal["calibration"] = "calibration"
+    work: Count | Describe | Match = Field(discriminator="kind")
+    distance: Distance
+    observed: Array = Field(default_factory=lambda: np.empty((0, 0)))
+    """To match: one spectrum a data set."""
+
+
+class PerSample(Message, frozen=True):
+    """An edge count or a spectrum for each row of the task."""
+
+    kind: Literal["per_sample"] = "per_sample"
+    values: Array
+
+
+class Matches(Message, frozen=True):
+    """The pairs of a task's row and a target that takes it."""
+
+    kind: Literal["matches"] = "matches"
+    row: Array
+    target: Array
+    distance: Array
+
+
+CalibrationResult = PerSample | Matches
 
 
 class Share(Document, frozen=True):

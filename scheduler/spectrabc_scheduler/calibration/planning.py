@@ -1,0 +1,71 @@
+"""From a request and its run to a complete plan, with its cost."""
+
+import math
+
+from spectrabc_scheduler.calibration.data_sets import solves_exactly
+from spectrabc_shared.analyses.calibration import CalibrationPlan, CalibrationRequest, Cost
+from spectrabc_shared.documents import Run
+from spectrabc_shared.errors import ConflictError, InputError, LimitError
+from spectrabc_shared.types import Observation, Scoring
+
+_DEFAULT_BUDGET = (30_000, 200_000)
+# The scheduler holds every data set's particles, and each task carries every spectrum.
+_MOST_PARTICLES, _MOST_EIGENVALUES = 400_000, 12_000_000
+# Precision costs more as tolerances fall, and data sets with little noise would take it all.
+_FLOOR_SHARE = 0.25
+_DRAWS_EACH = 20
+_TASK_SECONDS, _LARGEST_BATCH = 0.5, 512
+# Seconds: for any simulation; to grow a node or an edge; to estimate from a sample's node or
+# edge, for a simulation and for a data set; and for a dense solve, by the cube of its size.
+_EACH, _GROW, _ESTIMATE, _DESCRIBE, _CUBE = 1e-4, 1.5e-8, 3e-7, 5e-6, 3e-11
+
+
+def make_plan(run: Run, request: CalibrationRequest) -> CalibrationPlan:
+    if run.epsilon is None:
+        raise ConflictError(f"Run {run.id} has no whole generation, and so no posterior.")
+    spec, edges = run.provenance.settings, run.provenance.network.edges
+    nodes, scoring = spec.observation.sample_size, request.scoring or spec.scoring
+    _check(request, len(spec.candidates), nodes)
+    fewest, most = _DEFAULT_BUDGET
+    budget = request.max_simulations or min(max(run.simulations, fewest), most)
+    grow, score, describe = _seconds(spec.observation, edges, scoring)
+    seconds = budget * (grow + score) + request.data_sets * (_DRAWS_EACH * grow + describe)
+    by_acceptance = run.stop_reason == "min_acceptance"
+    return CalibrationPlan(
+        run_id=run.id,
+        generation=len(run.generations),
+        data_sets=request.data_sets,
+        particles=request.particles,
+        edges=(
+            math.ceil(edges / request.edge_factor),
+            min(math.floor(edges * request.edge_factor), nodes * (nodes - 1) // 2),
+        ),
+        max_simulations=budget,
+        max_time=request.max_time,
+        scoring=scoring,
+        seed=spec.seed if request.seed is None else request.seed,
+        floor=run.epsilon * (_FLOOR_SHARE if by_acceptance else 1),
+        min_acceptance=spec.min_acceptance if by_acceptance else None,
+        batch=min(math.ceil(_TASK_SECONDS / (grow + score)), _LARGEST_BATCH),
+        cost=Cost(simulations=budget, cpu_seconds=float(f"{seconds:.2g}")),
+    )
+
+
+def _check(request: CalibrationRequest, n_models: int, nodes: int) -> None:
+    if request.data_sets < n_models:
+        raise InputError(f"data_sets: each of the run's {n_models} models needs at least one")
+    if request.data_sets * request.particles > _MOST_PARTICLES:
+        raise LimitError(f"Data sets times particles may be at most {_MOST_PARTICLES:,}.")
+    if request.data_sets * nodes > _MOST_EIGENVALUES:
+        raise LimitError(
+            f"With {nodes:,} proteins there may be at most {_MOST_EIGENVALUES // nodes} data sets."
+        )
+
+
+def _seconds(observation: Observation, edges: int, scoring: Scoring) -> tuple[float, float, float]:
+    """To grow a network, to score one, and to find a data set's spectrum."""
+    genome, nodes = observation.genome_size, observation.sample_size
+    grow = _EACH + _GROW * (genome + edges * (genome / nodes) ** 2)
+    solve = _CUBE * nodes**3
+    score = _ESTIMATE * (nodes + edges) + (solve / 2 if scoring == "exact" else 0)
+    return grow, score, solve if solves_exactly(nodes, scoring) else _DESCRIBE * (nodes + edges)

@@ -1,0 +1,160 @@
+"""A calibration in sentences, which claim no more than its sampling error allows."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from statistics import median
+
+from spectrabc_scheduler.calibration.checks import share
+from spectrabc_shared.analyses.calibration import Calibration, CalibrationPlan, DataSet, Share
+from spectrabc_shared.documents import GenerationSummary
+
+_APART = 0.75  # Halfway between a coin and certainty.
+_FEW_DATA_SETS, _FEW_PARTICLES = 20, 40
+
+
+def sentences(
+    calibration: Calibration, plan: CalibrationPlan, fitted: GenerationSummary
+) -> list[str]:
+    return [
+        *_choices(calibration, max(fitted.models, key=lambda m: fitted.models[m].probability)),
+        *pairs(calibration.data_sets),
+        *_parameters(calibration),
+        _nearness(calibration, plan, fitted.epsilon),
+    ]
+
+
+def warnings(calibration: Calibration, supply: Mapping[str, tuple[int, int]]) -> list[str]:
+    """`supply` holds, by model, the data sets that were drawn and those that were wanted."""
+    fewest, most = calibration.edges
+    found = [
+        f"{name} {'seldom' if drawn else 'never'} made a network of {fewest:,} to {most:,} "
+        f"interactions under its prior, so it has {drawn or 'none'} of its {wanted} data sets."
+        for name, (drawn, wanted) in supply.items()
+        if drawn < wanted
+    ]
+    if lost := sum(drawn for drawn, _ in supply.values()) - len(calibration.data_sets):
+        found.append(
+            f"No simulation of the true model came near {lost} of the data sets, which are left "
+            "out. Raise the budget."
+        )
+    if max(row.data_sets for row in calibration.confusion.values()) < _FEW_DATA_SETS:
+        found.append(
+            f"With under {_FEW_DATA_SETS} data sets a model, only gross faults can be seen."
+        )
+    ess = median(min(each.ess, each.parameter_ess) for each in calibration.data_sets)
+    if ess < _FEW_PARTICLES:
+        found.append(
+            f"A typical posterior has only {ess:.0f} effective particles, which makes its "
+            "interval cover less than a fit's would. Use more particles and a larger budget."
+        )
+    return found
+
+
+def pairs(data_sets: Sequence[DataSet]) -> Iterator[str]:
+    """Judge each two models by how often the true one of them was the more probable."""
+    apart, unknown = [], []
+    names = list(combinations(dict.fromkeys(each.model for each in data_sets), 2))
+    for a, b in names:
+        own = [each for each in data_sets if each.model in (a, b)]
+        leads = [
+            each.probabilities[each.model] - each.probabilities[b if each.model == a else a]
+            for each in own
+        ]
+        right = share(sum(lead > 0 for lead in leads) + leads.count(0) // 2, len(own))
+        evidence = f"the true one was the more probable in {_counted(right)}."
+        if right.upper < _APART:
+            yield f"At this size {a} and {b} cannot be told apart: {evidence}"
+        elif right.lower > _APART:
+            apart.append(right)
+        elif len(own) < _FEW_DATA_SETS:
+            unknown.append(right)
+        else:
+            yield f"{a} and {b} are sometimes confused: {evidence}"
+    if apart:
+        yield (
+            f"{_of_pairs(len(apart), len(names))} can be told apart: the true one was the more "
+            f"probable in at least {min(each.share for each in apart):.0%} of their data sets."
+        )
+    if unknown:
+        yield f"{_of_pairs(len(unknown), len(names))} had too few data sets to judge."
+
+
+def _choices(calibration: Calibration, leader: str) -> Iterator[str]:
+    if len(calibration.models) == 1:
+        return
+    rows = calibration.confusion
+    right = share(sum(row.correct.count for row in rows.values()), len(calibration.data_sets))
+    yield f"The true model came first in {_counted(right)}."
+    if wins := sum(row.chosen[leader] for row in rows.values()):
+        true = share(rows[leader].correct.count if leader in rows else 0, wins)
+        yield f"{leader} leads the run. Where it came first here, it was true in {_counted(true)}."
+    else:
+        yield f"{leader} leads the run, but came first for none of these data sets."
+
+
+def _parameters(calibration: Calibration) -> Iterator[str]:
+    checks = {
+        f"{model}'s {name}": check
+        for model, own in calibration.parameters.items()
+        for name, check in own.items()
+    }
+    if not checks:
+        return
+    if not any("overconfident" in check.flags for check in checks.values()):
+        held = sum(check.coverage.count for check in checks.values())
+        total = sum(check.coverage.total for check in checks.values())
+        yield (
+            f"The 95% intervals held the truth {held / total:.0%} of the time, and no "
+            "parameter's held it significantly less than 95% of the time."
+        )
+    for name, check in checks.items():
+        if "overconfident" in check.flags:
+            yield (
+                f"The 95% interval of {name} is too narrow or misplaced: it held the truth in "
+                f"{_counted(check.coverage)}."
+            )
+        if "biased" in check.flags:
+            yield (
+                f"The estimate of {name} is too {'high' if check.bias > 0 else 'low'}, by "
+                f"{abs(check.bias):.2g} ± {check.bias_error:.1g} on average."
+            )
+    if cautious := [name for name, check in checks.items() if "cautious" in check.flags]:
+        yield f"The intervals are wider than they need be for {_listed(cautious)}."
+    if vague := [name for name, check in checks.items() if "uninformed" in check.flags]:
+        yield f"The data say little about {_listed(vague)}: most intervals are near the prior's."
+
+
+def _nearness(calibration: Calibration, plan: CalibrationPlan, run_epsilon: float) -> str:
+    tolerance, total = calibration.tolerance, len(calibration.data_sets)
+    goal = f"the run's tolerance of {run_epsilon:.3g}"
+    detail = f"The median tolerance was {tolerance.epsilon:.3g}"
+    if plan.min_acceptance is not None:
+        goal = "about the tolerance at which a fit would stop"
+        detail += (
+            f" (the run's is {run_epsilon:.3g}), where a fit would accept roughly "
+            f"{100 * tolerance.acceptance:.2g}% and goes on to {100 * plan.min_acceptance:g}%"
+        )
+    if tolerance.settled == total:
+        return f"Every data set reached {goal}."
+    advice = "" if calibration.stop_reason == "settled" else " A larger budget comes nearer."
+    return (
+        f"{tolerance.settled} of {total} data sets reached {goal}, so a fit of the others may be "
+        f"sharper than these figures show. {detail}.{advice}"
+    )
+
+
+def _counted(found: Share) -> str:
+    return (
+        f"{found.count} of {found.total} data sets ({found.share:.0%}; "
+        f"95% interval {found.lower:.0%} to {found.upper:.0%})"
+    )
+
+
+def _of_pairs(count: int, total: int) -> str:
+    if count == total:
+        return "The two models" if total == 1 else f"All {total} pairs of models"
+    return f"{count} of the {total} pairs of models"
+
+
+def _listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

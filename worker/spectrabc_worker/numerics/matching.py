@@ -1,0 +1,110 @@
+"""Compare each simulated sample with many data sets, finding its spectrum only once."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spectrabc_shared import limits
+from spectrabc_shared.targets import Targets
+from spectrabc_shared.types import Distance, Edges, Floats, Longs, Scoring
+from spectrabc_worker.numerics.backend import Backend
+from spectrabc_worker.numerics.bounds import most_sample_edges
+from spectrabc_worker.numerics.scoring import Efforts, efforts
+from spectrabc_worker.numerics.spectra import (
+    Effort,
+    Graph,
+    estimated_spectra,
+    exact_spectrum,
+    prepare,
+)
+
+_DECIMALS = 6  # So that equal spectra tie, as in a fit.
+
+
+class Contender(NamedTuple):
+    """A sample, and the targets that may yet take it."""
+
+    row: int
+    graph: Graph
+    targets: NDArray[np.bool_]
+
+
+class Matcher:
+    """Scores as a fit does: by the edge count, a coarse estimate, and then a fine one."""
+
+    def __init__(
+        self,
+        observed: NDArray[np.float32],
+        targets: Targets,
+        distance: Distance,
+        scoring: Scoring,
+        backend: Backend,
+    ):
+        self._targets, self._distance = targets, distance
+        self._scoring, self._backend = scoring, backend
+        self._observed = observed.astype(np.float64)
+        self._squares = np.einsum("ij,ij->i", self._observed, self._observed)
+        self._n_nodes = observed.shape[1]
+        pairs = list(zip(targets.edges.tolist(), targets.limit.tolist(), strict=True))
+        self._coarse_limit = np.array([self._efforts(*pair).coarse_limit for pair in pairs])
+        if distance == "adjacency":  # The edge-count bound, solved for the edges.
+            radius = np.minimum(np.sqrt(targets.limit / 2), np.sqrt(targets.edges))
+            self._fewest = (np.sqrt(targets.edges) - radius) ** 2 - 1e-3
+            self._most = np.array([most_sample_edges(*pair) for pair in pairs]) + 1e-3
+        else:
+            self._fewest = np.zeros(len(pairs))
+            self._most = limits.LAPLACIAN_EDGE_FACTOR * targets.edges
+        self.most_edges = float(self._most.max())
+
+    def admit(self, row: int, sample: Edges, model: int, seed: int) -> Contender | None:
+        """None if the sample's edge count leaves it no chance with any target."""
+        targets = self._targets.open_to(model, seed)
+        targets &= (self._fewest <= len(sample)) & (len(sample) <= self._most)
+        if not targets.any():
+            return None
+        return Contender(row, prepare(sample, self._n_nodes, seed, self._distance), targets)
+
+    def match(self, group: Sequence[Contender]) -> Iterator[tuple[int, Longs, Floats]]:
+        """Each contender's row, the targets that take it, and its distances to them."""
+        limit, floor = self._targets.limit, self._targets.floor
+        coarse = [self._efforts(c.graph.n_edges, limit[c.targets].min()).coarse for c in group]
+        near, fine = [], []
+        for each, rough in zip(group, self._distances(group, coarse), strict=True):
+            if (targets := each.targets & (rough <= self._coarse_limit)).any():
+                near.append(each._replace(targets=targets))
+                # Tolerances fall later, so be as precise as the nearest data set may ever need.
+                fine.append(self._fine(each.graph, rough.clip(floor, limit)[targets].min()))
+        for each, distances in zip(near, self._distances(near, fine), strict=True):
+            taken = np.flatnonzero(each.targets & self._targets.take(distances, each.graph.seed))
+            yield each.row, taken, distances[taken]
+
+    def _efforts(self, n_edges: int, epsilon: float) -> Efforts:
+        return efforts(self._n_nodes, max(n_edges, 1), epsilon, self._distance)
+
+    def _fine(self, graph: Graph, epsilon: float) -> Effort | None:
+        """None calls for a dense solve."""
+        needed = self._efforts(graph.n_edges, epsilon)
+        solves = self._scoring == "exact" or (not needed.suffice and graph.solvable)
+        return None if solves else needed.fine
+
+    def _distances(self, group: Sequence[Contender], asked: Sequence[Effort | None]) -> Floats:
+        """One row a contender and one column a target, from a single matrix product."""
+        alike = defaultdict(list)
+        for position, effort in enumerate(asked):
+            alike[effort].append(position)
+        spectra = np.empty((len(group), self._n_nodes))
+        for effort, positions in alike.items():
+            graphs = [group[position].graph for position in positions]
+            if effort is None:
+                spectra[positions] = [exact_spectrum(graph, self._backend) for graph in graphs]
+            else:
+                spectra[positions] = estimated_spectra(graphs, effort, self._backend)
+        squares = np.einsum("ij,ij->i", spectra, spectra)[:, None] + self._squares
+        found = (squares - 2 * spectra @ self._observed.T).clip(min=0).round(_DECIMALS)
+        if np.isnan(found).any():
+            raise FloatingPointError("a distance is NaN")
+        # Results travel in single precision, and the limits come from them.
+        return found.astype(np.float32).astype(np.float64)[:, self._targets.data_set]
