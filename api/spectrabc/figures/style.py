@@ -33,6 +33,7 @@ THEME: Spec = {
     "font": _FONT,
     "background": "white",
     "padding": 6,
+    "aria": False,  # Vega-Lite would paste titles, and so users' names, into expressions.
     "view": {"stroke": None},
     "axis": {
         **_LABELS,
@@ -67,4 +68,8 @@ def model_scale(names: Iterable[str]) -> Spec:
 
 
 def themed(spec: Spec) -> Spec:
-    return {**spec, "config": THEME | spec.get("config", {})}
+    """A spec's own `config` changes the theme setting by setting."""
+    config = dict(THEME)
+    for name, own in spec.get("config", {}).items():
+        config[name] = config.get(name, {}) | own if isinstance(own, dict) else own
+    return {**spec, "config": config}

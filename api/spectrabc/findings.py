@@ -1,0 +1,32 @@
+"""All that is known about a run's present posterior: what its figures and pages show."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from spectrabc_shared.analyses.calibration import Calibration
+from spectrabc_shared.analyses.prediction import Prediction
+from spectrabc_shared.documents import Particle, Run
+from spectrabc_shared.jobs import Job
+
+
+@dataclass(frozen=True)
+class Findings:
+    run: Run
+    particles: Sequence[Particle]
+    prediction: Prediction | None = None
+    calibration: Calibration | None = None
+
+    @classmethod
+    def gather(
+        cls, run: Run, jobs: Sequence[Job], particles: Callable[[str, int], Sequence[Particle]]
+    ) -> Self:
+        """`jobs` come newest first. A run may move on meanwhile, so all is held to one generation."""
+        generation = len(run.generations)
+        results = [job.result for job in jobs if job.settings["generation"] == generation]
+        return cls(
+            run,
+            particles(run.id, generation) if generation else [],
+            next((each for each in results if isinstance(each, Prediction)), None),
+            next((each for each in results if isinstance(each, Calibration)), None),
+        )
