@@ -17,7 +17,7 @@ MAX_RUNS = 12
 Setting = Literal["models", "model_version", "model_priors", "prior", "distance", "observation"]
 
 _CONSEQUENCES: dict[Setting, str] = {
-    "models": "A probability is a share among the models fitted, so compare Bayes factors.",
+    "models": "A probability is a share among the models fitted; only ratios carry over.",
     "model_version": "The same name may stand for different processes.",
     "model_priors": "They move the probabilities, but not the Bayes factors.",
     "prior": "A wider prior lowers a model's probability, and can move its estimates.",

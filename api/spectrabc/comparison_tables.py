@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 
 from spectrabc.comparison import ComparedRun, Comparison
-from spectrabc.tables import decimals, new_table, plain, probability
+from spectrabc.tables import bayes_factor, decimals, new_table, plain, probability
 
 _FEWEST_EFFECTIVE = 20
 _FACTS: dict[str, Callable[[ComparedRun], str]] = {
@@ -67,11 +67,7 @@ def _probability(run: ComparedRun, model: str) -> str:
 
 
 def _factor(run: ComparedRun, model: str) -> str:
-    if (factor := run.bayes_factors.get(model)) is None:
-        return "not fitted"
-    if factor.value is None:
-        return "no particles"
-    return "1" if factor.against == model else f"{factor.value:.3g} ± {factor.standard_error:.2g}"
+    return bayes_factor(run.bayes_factors[model]) if model in run.models else "not fitted"
 
 
 def _estimate(run: ComparedRun, model: str, name: str) -> str:

@@ -17,22 +17,17 @@ from spectrabc_shared.errors import InputError
 
 if TYPE_CHECKING:
     from spectrabc.client import Client
+    from spectrabc.figures.figure import Figure
 
 
 class ComparisonResult(Comparison, frozen=True):
     """The comparison document, which prints as tables in a terminal or a notebook."""
 
-    def chart(self) -> Any:
-        """The model probabilities and the parameters, as an Altair chart."""
-        from spectrabc.figures.comparison import comparison_chart  # Altair is slow to import.
+    def figure(self) -> "Figure":
+        """The model probabilities and the parameters. It shows in a notebook, and has `save`."""
+        from spectrabc.figures.comparison import comparison_figure  # Loads a JavaScript engine.
 
-        return comparison_chart(self)
-
-    def save_figure(self, path: str | os.PathLike[str]) -> None:
-        """Write the chart as SVG or PNG, by the file's suffix."""
-        from spectrabc.figures.saving import save_figure
-
-        save_figure(self.chart(), Path(path))
+        return comparison_figure(self)
 
     def to_frame(self) -> Any:
         """A pandas data frame with a row for each run, model and parameter."""

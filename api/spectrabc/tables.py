@@ -12,7 +12,7 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from spectrabc_shared.documents import Audit, ModelSummary, ParameterSummary, Run
+from spectrabc_shared.documents import Audit, BayesFactor, ModelSummary, ParameterSummary, Run
 from spectrabc_shared.network import NetworkSummary
 from spectrabc_shared.types import Observation
 
@@ -133,6 +133,17 @@ def probability(model: ModelSummary) -> str:
     return f"{model.probability:.3f} ± {model.standard_error:.3f}" if model.particles else "0"
 
 
+def bayes_factor(factor: BayesFactor) -> str:
+    """To two digits of its error. The leader's own factor has none."""
+    if factor.value is None or factor.standard_error is None:
+        return "no particles"
+    if not factor.standard_error:
+        return f"{factor.value:g}"
+    places = max(1 - math.floor(math.log10(factor.standard_error)), 0)
+    style = f",.{places}f" if places <= 6 else ".1e"
+    return f"{factor.value:{style}} ± {factor.standard_error:{style}}"
+
+
 def decimals(estimate: ParameterSummary) -> int:
     """Enough places to show two digits of the posterior's SD."""
     return 3 if estimate.sd == 0 else min(max(1 - math.floor(math.log10(estimate.sd)), 2), 8)
@@ -184,7 +195,7 @@ def _bayes_factors(run: Run) -> str:
     leader, *others = (name for name, _ in _ranked(run.models))
     factors = {name: run.bayes_factors[name] for name in others}
     known = [
-        f"{name} {factor.value:.3g} ± {factor.standard_error:.2g}"
+        f"{name} {bayes_factor(factor)}"
         for name, factor in factors.items()
         if factor.value is not None
     ]

@@ -31,7 +31,7 @@ def compare(
 
     found = spectrabc.compare(runs, labels=label, server=server)
     if plot:
-        found.save_figure(plot)
+        found.figure().save(plot)
     emit(as_json, found, comparison_report(found))
 
 

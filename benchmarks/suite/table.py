@@ -1,0 +1,36 @@
+"""Results as lines of a table."""
+
+_COLUMNS = "{:<46}{:>8}{:>8}{:>7}  {:<16}{:>10}{:>9}{:>8}{:>10}{:>10}"
+HEADER = _COLUMNS.format(
+    *("case", "edges", "seconds", "MB", "baseline", "seconds", "MB", "ratio"),
+    *("ESS/CPU s", "baseline"),
+)
+
+
+def ratio(line):
+    """How many times longer the baseline takes."""
+    return line["baseline"]["seconds"] / line["seconds"]
+
+
+def row(line):
+    if line["status"] != "ok":
+        return f"{line['case']:<46}{line['status']}: {line.get('error') or line['limit']}"
+    baseline = line["baseline"]
+    edges = f"{line['file_edges']:,}" if line["file_edges"] else ""
+    rates = [
+        _number(line["ess"] / side["cpu_seconds"]) if "ess" in line else ""
+        for side in (line, baseline)
+    ]
+    return _COLUMNS.format(
+        *(line["case"], edges, _number(line["seconds"]), _megabytes(line)),
+        *(baseline["name"], _number(baseline["seconds"]), _megabytes(baseline)),
+        *(_number(ratio(line)), *rates),
+    ).rstrip()
+
+
+def _number(value):
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def _megabytes(side):
+    return f"{side['peak_bytes'] / 1e6:,.0f}"

@@ -1,0 +1,39 @@
+"""Fits and commands inside the test's own process, which spares the imports and the pool."""
+
+import pytest
+
+from spectrabc import Result, read_network
+from spectrabc.cli import main
+from spectrabc.config import fit_options
+from spectrabc_scheduler import runs
+from spectrabc_shared.spec import resolve
+from spectrabc_worker.tasks import run_task
+from tests.scheduler import toy
+
+
+class Inline(toy.Shuffler):
+    def poll(self, timeout):
+        return [(ticket, run_task(self.waiting.pop(ticket))) for ticket in list(self.waiting)]
+
+
+def start(database, source, config=None, **options):
+    request, reading = fit_options(config, options)
+    network = read_network(source, **reading)
+    return runs.start(database, network, resolve(request, network.summary()))
+
+
+def drive(lease, steps=None):
+    return Result.of(toy.drive(lease, Inline(), steps))
+
+
+def fit(database, source, config=None, **options):
+    return drive(start(database, source, config, **options))
+
+
+def command(capsys, *arguments):
+    """The exit code, standard output and standard error."""
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit) as stop:  # noqa: PT012
+        patch.setattr("sys.argv", ["spectrabc", *map(str, arguments)])
+        patch.setattr("signal.signal", lambda *_: None)
+        main()
+    return (stop.value.code, *capsys.readouterr())
