@@ -16,6 +16,7 @@ from spectrabc_shared import limits, settings
 from spectrabc_shared.documents import Particle, Run
 from spectrabc_shared.errors import HTTP_STATUSES, InputError, LimitError, UnavailableError
 from spectrabc_shared.jobs import Job, Kind
+from spectrabc_shared.models import refuse_registered
 from spectrabc_shared.spec import Options, Stopping
 
 _POLL_SECONDS = 0.5
@@ -47,6 +48,10 @@ class Client:
         except (ImportError, ValueError) as error:
             raise InputError(f"The proxy in the environment cannot be used: {error}") from None
 
+    def __reduce__(self) -> tuple[type["Client"], tuple[str]]:
+        """A pickled Result holds its client, and must not hold the token."""
+        return Client, (str(self._url),)
+
     def fit(
         self,
         network: str | os.PathLike[str],
@@ -57,10 +62,11 @@ class Client:
     ) -> Result:
         """Upload a file, fit it and wait. After KeyboardInterrupt the run goes on at the server."""
         request, reading = fit_options(config, options)
+        refuse_registered(request.models)
         body = {"network_id": self._upload(network, reading), **request.model_dump(mode="json")}
         key = {"Idempotency-Key": secrets.token_hex(16)}
         run = self._persist("POST", "/runs", json=body, headers=key)
-        return self._follow(Result.model_validate(run), progress)
+        return self._follow(Result.model_validate(run, context=self), progress)
 
     def resume(self, run: str | Run, *, progress: bool | Watcher = True, **stopping: Any) -> Result:
         """Go on with a run, or follow one that is under way."""
@@ -68,22 +74,22 @@ class Client:
         found = self.show(run)
         if changes or found.status != "running":
             answer = self._call("POST", f"{_path(found)}/continue", json=changes)
-            found = Result.model_validate(answer)
+            found = Result.model_validate(answer, context=self)
         return self._follow(found, progress)
 
     def show(self, run: str | Run) -> Result:
-        return Result.model_validate(self._call("GET", _path(run)))
+        return Result.model_validate(self._call("GET", _path(run)), context=self)
 
     def runs(self) -> list[Result]:
         found: dict[str, Result] = {}  # By id, since a new run shifts the pages.
         offset = 0
         while items := self._call("GET", "/runs", params={"limit": 200, "offset": offset})["items"]:
-            found |= {item["id"]: Result.model_validate(item) for item in items}
+            found |= {item["id"]: Result.model_validate(item, context=self) for item in items}
             offset += len(items)
         return list(found.values())
 
     def cancel(self, run: str | Run) -> Result:
-        return Result.model_validate(self._call("POST", f"{_path(run)}/cancel"))
+        return Result.model_validate(self._call("POST", f"{_path(run)}/cancel"), context=self)
 
     def delete(self, run: str | Run) -> str:
         return str(self._call("DELETE", _path(run))["id"])
@@ -142,7 +148,7 @@ class Client:
                     if run.status not in ("queued", "running"):
                         return run
                     time.sleep(_POLL_SECONDS)
-                    run = Result.model_validate(self._persist("GET", _path(run)))
+                    run = Result.model_validate(self._persist("GET", _path(run)), context=self)
         except KeyboardInterrupt as interrupt:
             interrupt.add_note(goes_on)
             raise

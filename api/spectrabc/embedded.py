@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from spectrabc.config import fit_options
-from spectrabc.pool import Pool, plan_pool
+from spectrabc.pool import Pool, check_models, plan_pool
 from spectrabc.progress import JobWatcher, Watcher, watching, watching_job
 from spectrabc.readers import read_network
 from spectrabc.results import Result, finished, run_id
@@ -16,6 +16,7 @@ from spectrabc_scheduler.loop import TICK_SECONDS, Loop
 from spectrabc_scheduler.store.database import Database
 from spectrabc_scheduler.store.jobs import Lease
 from spectrabc_shared.documents import Particle, Run
+from spectrabc_shared.errors import InputError
 from spectrabc_shared.jobs import Job, Kind
 from spectrabc_shared.spec import Options, Stopping, resolve
 
@@ -32,6 +33,7 @@ def fit(
 
     `network` is anything that `read_network` takes. The keywords are the reader's options and
     those of `FitRequest`, of which `genome_size` is required; they override the `config` file's.
+    Each of `models` is a name or a `ModelSpec`.
     `progress` is shown on standard error, or passed to a function several times a second.
 
     Raises `InputError` for bad input. After KeyboardInterrupt the run can be resumed.
@@ -40,6 +42,7 @@ def fit(
     pool = plan_pool(request.device, workers)
     observed = read_network(network, **reading)
     spec = resolve(request, observed.summary())
+    check_models(spec.model_refs())
     with Database.configured() as database:
         return _drive(stored.start(database, observed, spec), pool, progress)
 
@@ -50,7 +53,9 @@ def resume(
     """Go on with a run. The keywords are those of `Stopping`, such as a lower `epsilon`."""
     changes = Stopping.parse(stopping)
     with Database.configured() as database:
-        pool = plan_pool(stored.get(database, run_id(run)).provenance.settings.device, workers)
+        spec = stored.get(database, run_id(run)).provenance.settings
+        pool = plan_pool(spec.device, workers)
+        check_models(spec.model_refs())
         lease = stored.resume(database, run_id(run), changes)
         return show(run) if lease is None else _drive(lease, pool, progress)
 
@@ -84,7 +89,16 @@ def analyse(
 ) -> Job:
     """Drive an analysis of a run to its end, or wait for whoever is driving it."""
     with Database.configured() as database:
-        pool = plan_pool(stored.get(database, run_id(run)).provenance.settings.device, workers)
+        spec = stored.get(database, run_id(run)).provenance.settings
+        pool = plan_pool(spec.device, workers)
+        try:
+            check_models(spec.model_refs())
+        except InputError:  # An answer that is already stored needs no model.
+            wanted = (kind, "finished", analyses.preview(database, kind, run_id(run), request))
+            for job in analyses.of_run(database, run_id(run)):
+                if (job.kind, job.status, job.settings) == wanted:
+                    return job
+            raise
         job, lease = analyses.start(database, kind, run_id(run), request)
         with watching_job(progress) as watch:
             if lease:
@@ -119,7 +133,7 @@ def _drive(lease: Lease, pool: Pool, progress: bool | Watcher) -> Result:
 
 
 def _run(lease: Lease, pool: Pool, report: Callable[[], None] | None, if_interrupted: str) -> None:
-    with pool.start() as executor:
+    with pool.start(quiet=report is None) as executor:
         loop, reported = Loop(executor), 0.0
         try:
             loop.add(lease)

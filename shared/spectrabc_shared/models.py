@@ -1,17 +1,31 @@
-"""What a growth model declares, and the catalogue of those that are installed."""
+"""What a growth model declares, and the catalogue of those that are installed or registered."""
 
+import inspect
+import logging
+import math
 import pkgutil
-from collections.abc import Callable, Mapping
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
-from importlib.metadata import entry_points
+from functools import cache, cached_property
+from importlib.metadata import EntryPoint, entry_points
+from numbers import Real
 from typing import NamedTuple
 
 from pydantic import BaseModel
 
+from spectrabc_shared.checked_growth import CheckedGrowth
 from spectrabc_shared.errors import InputError
-from spectrabc_shared.priors import Prior
+from spectrabc_shared.priors import Prior, parse_prior
 from spectrabc_shared.types import Grow
+from spectrabc_shared.wire import ModelRef
+
+# These stand beside parameters' names, as columns of an export or as the keys of a prior.
+_RESERVED = ("model", "weight", "distance", "seed", "generation", "kind", "lower", "upper")
+
+_registered: dict[str, "ModelSpec"] = {}
+_log = logging.getLogger(__name__)
 
 
 class DataSize(NamedTuple):
@@ -47,12 +61,50 @@ class Parameter:
     meaning: str
     lower: float
     upper: float
-    prior: Prior | Callable[[DataSize], Prior]
+    prior: Prior | str | float | Callable[[DataSize], Prior | str | float]
+    """As in a fit, such as "uniform(0, 1)", or a function of the data's size that gives one."""
     default: float
     """What `simulate` uses when given no value."""
 
+    def __post_init__(self) -> None:
+        name, numbers = self.name, (self.lower, self.upper, self.default)
+        if not _matches(r"[A-Za-z]\w{0,31}", name):
+            raise InputError(
+                f"{name!r} cannot name a parameter: use a letter, then up to 31 letters, digits "
+                "or underscores."
+            )
+        if name in _RESERVED:
+            raise InputError(f"{name!r} cannot name a parameter: results use it for another thing.")
+        if not isinstance(self.meaning, str):
+            raise InputError(f"The meaning of {name} must be text, not {self.meaning!r}.")
+        if not all(isinstance(each, Real) and math.isfinite(each) for each in numbers):
+            raise InputError(f"The bounds and the default of {name} must be finite numbers.")
+        if self.lower >= self.upper:
+            raise InputError(f"The lower bound of {name} must be below its upper bound.")
+        if not self.lower <= self.default <= self.upper:
+            raise InputError(f"The default of {name}, {self.default:g}, is outside its bounds.")
+        if not callable(self.prior):
+            self.allowed(self.prior)
+
     def default_prior(self, size: DataSize) -> Prior:
-        return self.prior(size) if callable(self.prior) else self.prior
+        try:
+            written = self.prior(size) if callable(self.prior) else self.prior
+        except Exception as error:
+            raise InputError(f"The default prior of {self.name} raised {error!r}.") from error
+        return self.allowed(written)
+
+    def allowed(self, written: Prior | str | float) -> Prior:
+        """The prior, if this parameter can have it."""
+        try:
+            prior = parse_prior(written)
+        except InputError as error:
+            raise InputError(f"The prior of {self.name}: {error}.") from None
+        if prior.lower < self.lower or prior.upper > self.upper:
+            raise InputError(
+                f"The prior {prior} is impossible for {self.name}, which must lie between "
+                f"{self.lower:g} and {self.upper:g}."
+            )
+        return prior
 
 
 @dataclass(frozen=True)
@@ -62,17 +114,62 @@ class ModelSpec:
     name: str
     version: int
     description: str
-    parameters: tuple[Parameter, ...]
+    parameters: Sequence[Parameter]
     grow: Grow | str
     """The function, or `module:function` so that listing models imports no compiler."""
     simulate: Grow | str | None = None
     """What `simulate` calls in place of `grow`, for a model whose size means something else."""
 
+    def __post_init__(self) -> None:
+        name, parameters = self.name, self.parameters
+        if not _matches(r"[A-Za-z][\w-]{0,31}", name):
+            raise InputError(
+                f"{name!r} cannot name a model: use a letter, then up to 31 letters, digits, "
+                "hyphens or underscores."
+            )
+        if type(self.version) is not int or self.version < 1:
+            raise InputError(f"The version of {name} must be 1, 2, 3, ..., not {self.version!r}.")
+        if not isinstance(self.description, str):
+            raise InputError(f"The description of {name} must be text, not {self.description!r}.")
+        if not isinstance(parameters, Sequence) or not all(
+            isinstance(each, Parameter) for each in parameters
+        ):
+            raise InputError(f"The parameters of {name} must be a list of Parameter.")
+        if not parameters:
+            raise InputError(f"{name} needs a parameter. Its prior may be a fixed number.")
+        names = [each.name for each in parameters]
+        if repeated := [each for each in names if names.count(each) > 1]:
+            raise InputError(f"{name} has two parameters named {repeated[0]}.")
+        for function in (self.grow, self.simulate or self.grow):
+            if not _may_grow(function):
+                raise InputError(
+                    f"The growth function of {name} must take (n_nodes, theta, seed, max_edges), "
+                    'or be named as "module:function".'
+                )
+        object.__setattr__(self, "parameters", tuple(parameters))
+
     def load(self) -> Grow:
-        return _function(self.grow)
+        """The growth function. What it returns is fit for the compiled kernels."""
+        return self._grow
 
     def load_simulate(self) -> Grow:
-        return _function(self.simulate or self.grow)
+        return self._function(self.simulate) if self.simulate else self._grow
+
+    @cached_property
+    def _grow(self) -> Grow:
+        return self._function(self.grow)
+
+    def _function(self, given: Grow | str) -> Grow:
+        if not isinstance(given, str):
+            return CheckedGrowth(self.name, given)
+        try:
+            function: Grow = pkgutil.resolve_name(given)
+        except Exception as error:
+            raise InputError(
+                f"The growth function of {self.name}, {given}, cannot be loaded: {error!r}"
+            ) from error
+        ours = given.startswith("spectrabc_worker.")
+        return function if ours else CheckedGrowth(self.name, function)
 
     def describe(self) -> ModelDescription:
         return ModelDescription.model_validate(self, from_attributes=True)
@@ -95,24 +192,142 @@ class ModelSpec:
         return theta
 
 
-def _function(given: Grow | str) -> Grow:
-    return pkgutil.resolve_name(given) if isinstance(given, str) else given
+def _matches(pattern: str, text: object) -> bool:
+    return isinstance(text, str) and re.fullmatch(pattern, text, re.ASCII) is not None
 
 
-@cache
+def _may_grow(function: Grow | str) -> bool:
+    if isinstance(function, str):
+        return _matches(r"[\w.]+:[\w.]+", function)
+    try:
+        inspect.signature(function).bind(*range(4))
+    except TypeError:
+        return False
+    except ValueError:  # An extension's function may not declare its arguments.
+        pass
+    return True
+
+
 def catalogue() -> dict[str, ModelSpec]:
-    """Every installed model, in order of name."""
-    models = [point.load() for point in entry_points(group="spectrabc.models")]
+    """Every model that can be used, in order of name."""
+    models = [*_registered.values(), *_all_installed()]
     return {model.name: model for model in sorted(models, key=lambda model: model.name)}
 
 
-def find_model(name: str) -> ModelSpec:
-    """Look a model up, in any letter case."""
-    for known, model in catalogue().items():
-        if known.casefold() == name.casefold():
-            return model
-    raise InputError(f"Unknown model {name!r}. The models are {', '.join(catalogue())}.")
+def find_model(model: str | ModelSpec) -> ModelSpec:
+    """Look a model up, in any letter case, and import no other. A `ModelSpec` is registered."""
+    if not isinstance(model, str):
+        return register_model(model)
+    key = model.casefold()
+    if key in _registered:
+        return _registered[key]
+    if key in _entry_points():
+        return _installed(key)
+    names = [points[0].name for points in _entry_points().values()]
+    names += [each.name for each in _registered.values()]
+    raise InputError(f"Unknown model {model!r}. The models are {', '.join(sorted(names))}.")
 
 
-def register_model(model: ModelSpec) -> None:
-    raise NotImplementedError
+def model_for(wanted: ModelRef) -> ModelSpec:
+    """The very model that a run was started with."""
+    if wanted.name.casefold() not in {*_registered, *_entry_points()}:
+        raise InputError(
+            f"The model {wanted.name} is not installed here. Install it, or in Python call "
+            "spectrabc.register_model first."
+        )
+    model = find_model(wanted.name)
+    if model.version != wanted.version:
+        raise InputError(
+            f"The run uses version {wanted.version} of {wanted.name}, "
+            f"but the one here is version {model.version}."
+        )
+    if len(model.parameters) != wanted.n_parameters:
+        raise InputError(f"The parameters of {wanted.name} have changed since the run began.")
+    return model
+
+
+def register_model(model: ModelSpec) -> ModelSpec:
+    """Make a model known to this process and its pools, in place of any registered by its name."""
+    if not isinstance(model, ModelSpec):
+        raise InputError(f"A model is a name or a ModelSpec, not {model!r}.")
+    key = model.name.casefold()
+    if key in _entry_points():
+        if model != _installed(key):
+            raise InputError(
+                f"A model named {model.name} is already installed. Give this one another name."
+            )
+        return _installed(key)
+    old = _registered.get(key, model)
+    if old.version == model.version and _code(old.grow) != _code(model.grow):
+        _log.warning(
+            "The growth function of %s has changed, but not its version. Raise the version, or "
+            "earlier runs will be resumed and predicted with the new function.",
+            model.name,
+        )
+    _registered[key] = model
+    return model
+
+
+def registered() -> list[ModelSpec]:
+    """The models that only this process knows."""
+    return list(_registered.values())
+
+
+def refuse_registered(names: Iterable[str]) -> None:
+    """A server is never sent code."""
+    for name in names:
+        if name.casefold() in _registered:
+            raise InputError(
+                f"The model {name} was given in Python, so it runs only on this machine. For a "
+                "server, install it there and on the workers by entry point, and give its name."
+            )
+
+
+def _code(function: Grow | str) -> object:
+    return getattr(function, "__code__", function)
+
+
+@cache
+def _entry_points() -> dict[str, list[EntryPoint]]:
+    found = defaultdict(list)
+    for point in entry_points(group="spectrabc.models"):
+        found[point.name.casefold()].append(point)
+    return dict(found)
+
+
+@cache
+def _installed(key: str) -> ModelSpec:
+    points = _entry_points()[key]
+    # No package can displace a built-in model.
+    point, *rivals = [each for each in points if _is_ours(each)][:1] or points
+    if rivals:
+        sources = " and ".join(sorted(each.value for each in points))
+        raise InputError(f"The model {point.name} is installed twice, as {sources}. Remove one.")
+    broken = f"The model {point.name} ({point.value}) cannot be used"
+    try:
+        model = point.load()
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{broken}: {type(error).__name__}: {error}") from error
+    if not isinstance(model, ModelSpec):
+        raise InputError(f"{broken}: it is a {type(model).__name__}, not a ModelSpec.")
+    if model.name.casefold() != key:
+        raise InputError(f"{broken}: its entry point must have its own name, {model.name}.")
+    return model
+
+
+@cache
+def _all_installed() -> list[ModelSpec]:
+    models = []
+    for key, points in _entry_points().items():
+        try:
+            models.append(_installed(key))
+        except InputError as error:
+            _log.warning("%s", error)
+        if any(map(_is_ours, points)):
+            for point in (each for each in points if not _is_ours(each)):
+                _log.warning("%s is ignored: %s is a built-in model.", point.value, point.name)
+    return models
+
+
+def _is_ours(point: EntryPoint) -> bool:
+    return point.module.startswith("spectrabc_shared.")

@@ -5,11 +5,21 @@ therefore needs no density, only its quantile function.
 """
 
 import re
+from functools import cache
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    Field,
+    FiniteFloat,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
 
+from spectrabc_shared.errors import InputError, describe_invalid
 from spectrabc_shared.types import Floats
 
 
@@ -115,3 +125,17 @@ Prior = Annotated[
     Annotated[Uniform | LogUniform | Beta | Fixed, Field(discriminator="kind")],
     BeforeValidator(_expand_shorthand),
 ]
+
+
+def parse_prior(written: Prior | str | float) -> Prior:
+    if isinstance(written, Uniform | LogUniform | Beta | Fixed):
+        return written
+    try:
+        return _adapter().validate_python(written)
+    except ValidationError as error:
+        raise InputError(describe_invalid(error.errors())) from None
+
+
+@cache
+def _adapter() -> TypeAdapter[Prior]:
+    return TypeAdapter(Prior)

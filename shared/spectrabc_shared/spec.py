@@ -18,7 +18,8 @@ from pydantic import (
 from spectrabc_shared import limits
 from spectrabc_shared.builtin_models import DEFAULT_MODELS
 from spectrabc_shared.errors import InputError, describe_invalid
-from spectrabc_shared.models import DataSize, ModelSpec, Parameter, catalogue, find_model
+from spectrabc_shared.fingerprint import Fingerprint
+from spectrabc_shared.models import DataSize, ModelSpec, find_model
 from spectrabc_shared.network import NetworkSummary
 from spectrabc_shared.priors import Fixed, Prior
 from spectrabc_shared.types import Device, Distance, Observation, Scoring
@@ -33,6 +34,13 @@ Count = Annotated[int, Field(ge=1, le=limits.MAX_SEED)]
 _COMMAS = BeforeValidator(
     lambda value: [part.strip() for part in value.split(",")] if isinstance(value, str) else value
 )
+_ONE_MODEL = BeforeValidator(lambda value: [value] if isinstance(value, ModelSpec) else value)
+
+ModelName = Annotated[
+    str,
+    BeforeValidator(lambda given: find_model(given).name if isinstance(given, ModelSpec) else given),
+]
+"""In Python a `ModelSpec` may stand for its name, and is then registered."""
 
 
 class Options(BaseModel, frozen=True, extra="forbid"):
@@ -73,6 +81,9 @@ class _Settings(Stopping, frozen=True):
     epsilons: Annotated[list[Epsilon], Field(max_length=1000), _COMMAS] = Field(
         [], description="Tolerances to use in turn, in place of the median rule."
     )
+    expected_network: Fingerprint | None = Field(
+        None, description="From an export: the run warns if its network is another."
+    )
 
     @field_validator("epsilons")
     @classmethod
@@ -86,7 +97,7 @@ class FitRequest(_Settings, frozen=True):
     """The options of a fit: the same on the command line, in a config file and in Python."""
 
     genome_size: int = Field(ge=2, le=limits.MAX_GENOME_SIZE, description="Proteins in all.")
-    models: Annotated[list[str], Field(min_length=1), _COMMAS] = list(DEFAULT_MODELS)
+    models: Annotated[list[ModelName], Field(min_length=1), _COMMAS, _ONE_MODEL] = list(DEFAULT_MODELS)
     model_priors: dict[str, Annotated[FiniteFloat, Field(ge=1e-12, le=1e12)]] = Field(
         {}, description="Relative prior weights of models; one that is left out weighs 1."
     )
@@ -122,6 +133,7 @@ class Candidate(BaseModel, frozen=True):
     name: str
     version: int
     probability: float
+    weight: float = Field(1.0, description="Its prior weight, as it was given.")
     priors: dict[str, Prior]
     capped: list[str] = Field(
         [], description="Free parameters whose prior stops short of their largest possible value."
@@ -191,9 +203,9 @@ def _observation(request: FitRequest, network: NetworkSummary) -> Observation:
 
 
 def _candidates(request: FitRequest, size: DataSize) -> list[Candidate]:
-    asked = {find_model(name).name for name in request.models}
+    asked = {model.name: model for model in map(find_model, request.models)}
     # In one order, so that "DAC,DA" gives the same numbers as "DA,DAC".
-    models = {name: model for name, model in catalogue().items() if name in asked}
+    models = {name: asked[name] for name in sorted(asked)}
     weights = dict.fromkeys(models, 1.0)
     for name, weight in request.model_priors.items():
         weights[_among(models, name).name] = weight
@@ -201,7 +213,7 @@ def _candidates(request: FitRequest, size: DataSize) -> list[Candidate]:
     candidates = []
     for name, model in models.items():
         priors = {
-            each.name: _checked(each, chosen.get((name, each.name)) or each.default_prior(size))
+            each.name: each.allowed(chosen.get((name, each.name)) or each.default_prior(size))
             for each in model.parameters
         }
         candidates.append(
@@ -209,6 +221,7 @@ def _candidates(request: FitRequest, size: DataSize) -> list[Candidate]:
                 name=name,
                 version=model.version,
                 probability=weights[name] / sum(weights.values()),
+                weight=weights[name],
                 priors=priors,
                 capped=[
                     each.name
@@ -244,12 +257,3 @@ def _priors_by_model(
             )
         chosen |= {pair: priors[key] for pair in pairs if pair[1] == name}
     return chosen
-
-
-def _checked(parameter: Parameter, prior: Prior) -> Prior:
-    if prior.lower < parameter.lower or prior.upper > parameter.upper:
-        raise InputError(
-            f"The prior {prior} is impossible for {parameter.name}, which must lie between "
-            f"{parameter.lower:g} and {parameter.upper:g}."
-        )
-    return prior

@@ -1,5 +1,6 @@
 """A pool of worker processes on this machine."""
 
+import logging
 import os
 import pkgutil
 import queue
@@ -7,9 +8,10 @@ import signal
 import socket
 import threading
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from concurrent.futures import BrokenExecutor, Future, wait
 from contextlib import suppress
+from multiprocessing.connection import Connection, Pipe
 from typing import Any, Self
 
 import loky
@@ -34,10 +36,20 @@ class LocalExecutor:
     """Runs `function`, given as `module:name` so that only the workers import it.
 
     Each worker is a pool of one, fed by its own thread, so a crash is blamed on the right task.
+    Each calls `setup` as it starts. What the workers log is logged here, where the user is, and
+    only once, unless its logger is `muted`.
     """
 
-    def __init__(self, function: str, workers: int):
-        self._function = function
+    def __init__(
+        self,
+        function: str,
+        workers: int,
+        setup: Callable[[], None] | None = None,
+        muted: Collection[str] = (),
+    ):
+        self._function, self._setup, self._muted = function, setup, muted
+        self._log_reader, self._log_writer = Pipe(duplex=False)
+        self._logged: set[tuple[str, int, str]] = set()
         self.outage, self.lost = None, 0
         self._running: set[str] = set()
         self._throughput, self._device_name = Throughput(), "not yet chosen"
@@ -59,6 +71,9 @@ class LocalExecutor:
             self._waiting.put(None)
         for thread in self._threads:
             thread.join()
+        self._relay_log()
+        self._log_reader.close()
+        self._log_writer.close()
 
     @property
     def slots(self) -> int:
@@ -91,9 +106,17 @@ class LocalExecutor:
             ready.append(self._results.get(timeout=timeout))
             while True:
                 ready.append(self._results.get_nowait())
+        self._relay_log()
         ready = [(ticket, result) for ticket, result in ready if ticket in self._wanted]
         self.withdraw([ticket for ticket, _ in ready])
         return ready
+
+    def _relay_log(self) -> None:
+        while self._log_reader.poll():
+            name, level, message = record = self._log_reader.recv()
+            if record not in self._logged and name not in self._muted:
+                self._logged.add(record)
+                logging.getLogger(name).log(level, "%s", message)
 
     def _feed(self) -> None:
         pool = self._start()
@@ -136,10 +159,10 @@ class LocalExecutor:
     def _start(self) -> loky.ProcessPoolExecutor:
         with self._starting:
             pool = loky.ProcessPoolExecutor(
-                1, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD
+                1, initializer=_serve, initargs=(os.getpid(), self._log_writer), env=ONE_THREAD
             )
             _block_interrupts()
-            pool.submit(_import, self._function)
+            pool.submit(_prepare, self._function, self._setup)
         return pool
 
     def _replace(self, pool: loky.ProcessPoolExecutor) -> loky.ProcessPoolExecutor:
@@ -153,7 +176,20 @@ def _block_interrupts() -> None:
         signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
 
 
-def _serve(parent: int) -> None:
+class _Relay(logging.Handler):
+    def __init__(self, pipe: Connection):
+        super().__init__()
+        self._pipe = pipe
+
+    def emit(self, record: logging.LogRecord) -> None:
+        # Short enough to be written in one piece, since the workers share the pipe.
+        self._pipe.send((record.name, record.levelno, record.getMessage()[:300]))
+
+
+def _serve(parent: int, log: Connection) -> None:
+    for package in ("spectrabc_shared", "spectrabc_worker"):
+        logging.getLogger(package).addHandler(_Relay(log))
+        logging.getLogger(package).propagate = False
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_after, args=(parent,), daemon=True).start()
 
@@ -167,8 +203,10 @@ def _exit_after(parent: int) -> None:
     os._exit(1)
 
 
-def _import(function: str) -> None:
+def _prepare(function: str, setup: Callable[[], None] | None) -> None:
     pkgutil.resolve_name(function)
+    if setup:
+        setup()
 
 
 def _call(function: str, task: Task) -> Result:
