@@ -8,15 +8,15 @@ from contextlib import contextmanager
 from typing import Any
 
 from spectrabc_scheduler.calibration import CalibrationJob
+from spectrabc_scheduler.executors.needs import Needs
 from spectrabc_scheduler.fitting import Fit
 from spectrabc_scheduler.prediction import PredictionJob
 from spectrabc_scheduler.spectra import SpectraJob
-from spectrabc_scheduler.stages import Ending, JobFailedError, OutOfTimeError, Stage, Staged
+from spectrabc_scheduler.stages import Ending, JobFailedError, OutOfTimeError, Stage, Staged, Work
 from spectrabc_scheduler.store.jobs import Lease, LeaseLostError, including, released
 from spectrabc_shared.documents import Status, StopReason
 from spectrabc_shared.errors import UnavailableError
 from spectrabc_shared.messages import Result, Scores
-from spectrabc_shared.types import Device
 
 TICK_SECONDS = 0.25
 """How often a job stores its progress, and so how soon it finds that it was cancelled."""
@@ -34,7 +34,8 @@ _log = logging.getLogger(__name__)
 class Driver:
     def __init__(self, lease: Lease):
         self.lease, self.seconds = lease, lease.job.seconds
-        self.device: Device = "auto"
+        self.needs = Needs()
+        """The job's device, and the models that its tasks have named so far."""
         self.stage: Stage | None = None
         self.out: dict[str, Callable[[Result], None]] = {}
         self.served_at = 0.0
@@ -77,7 +78,8 @@ class Driver:
         try:
             if self._stages is None:
                 job = _KINDS[self.lease.job.kind](self.lease)
-                self._stages, self._max_time, self.device = job.stages(), job.max_time, job.device
+                self._stages, self._max_time = job.stages(), job.max_time
+                self.needs = self.needs._replace(device=job.device)
             while self.between_stages:
                 self.stage = None  # Once it is closed, it has nothing more to save.
                 self.stage = next(self._stages)
@@ -91,6 +93,10 @@ class Driver:
             self._stages = self.stage = None
             raise
         return None
+
+    def sent(self, ticket: str, work: Work) -> None:
+        self.out[ticket], self.served_at = work.deliver, time.monotonic()
+        self.needs = self.needs._replace(models=self.needs.models | Needs.of(work.task).models)
 
     def deliver(self, ticket: str, result: Result) -> None:
         self.out.pop(ticket)(result)

@@ -1,22 +1,38 @@
 """The run loop: keep an executor's workers busy with the stages of the jobs that it drives."""
 
 import secrets
-import time
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
-from typing import get_args
+from functools import cache
+from typing import NamedTuple
 
 from spectrabc_scheduler.driver import TICK_SECONDS, Driver
 from spectrabc_scheduler.executors import Executor, Fleet
+from spectrabc_scheduler.executors.needs import Needs
 from spectrabc_scheduler.store.jobs import Lease, LeaseLostError
 from spectrabc_shared.documents import Status, StopReason, Worker
 from spectrabc_shared.errors import UnavailableError
-from spectrabc_shared.types import Device
 
 __all__ = ["TICK_SECONDS", "Loop"]
 
 # The most seconds a batch. A job's turn comes only after the batches ahead of it.
 _LONGEST_ALONE, _LONGEST_SHARED = 1.0, 0.2
+
+
+class _Crew(NamedTuple):
+    """The workers that can take a job's tasks."""
+
+    ids: frozenset[str]
+    slots: int
+
+    @property
+    def window(self) -> int:
+        """Batches of one length end together, so nearly every worker needs its next one waiting."""
+        return self.slots and max(self.slots + 1, 2 * self.slots - 1)
+
+
+_Crews = Callable[[Needs], _Crew]
 
 
 class Loop:
@@ -37,8 +53,8 @@ class Loop:
     @property
     def n_served(self) -> int:
         """The jobs that some worker could take."""
-        workers = self._fleet.workers() if self._fleet else []
-        return sum(self._slots(driver.device, workers) > 0 for driver in self._drivers)
+        crew = self._crews(self._fleet.workers() if self._fleet else [])
+        return sum(crew(driver.needs).slots > 0 for driver in self._drivers)
 
     def add(self, lease: Lease) -> None:
         driver = Driver(lease)
@@ -51,17 +67,17 @@ class Loop:
         Raises `UnavailableError` while the database is away. A later step takes up from there.
         """
         workers = self._fleet.workers() if self._fleet else []
-        slots = {device: self._slots(device, workers) for device in get_args(Device)}
+        crews = self._crews(workers)
         for driver in list(self._drivers):
             try:
-                self._advance(driver, workers, slots)
+                self._advance(driver, workers, crews(driver.needs))
             except LeaseLostError:
                 self._drop(driver)
             except UnavailableError:
                 for each in self._drivers:
                     each.paused = True  # An outage does not spend a time budget.
                 raise
-        self._hand_out(slots)
+        self._hand_out(crews)
         for ticket, result in self._executor.poll(TICK_SECONDS / 2 if self._drivers else 0):
             for driver in [each for each in self._drivers if ticket in each.out]:
                 with driver.blamed():
@@ -72,18 +88,22 @@ class Loop:
         for driver in list(self._drivers):
             self._end(driver, *driver.lease.job.left())
 
-    def _slots(self, device: Device, workers: list[Worker]) -> int:
-        if self._fleet is None:
-            return self._executor.slots
-        return sum(worker.concurrency for worker in workers if worker.takes(device))
+    def _crews(self, workers: list[Worker]) -> _Crews:
+        @cache
+        def crew(needs: Needs) -> _Crew:
+            if self._fleet is None:
+                return _Crew(frozenset(["all"]), self._executor.slots)
+            able = {worker.id: worker.concurrency for worker in workers if needs.met_by(worker)}
+            return _Crew(frozenset(able), sum(able.values()))
 
-    def _advance(self, driver: Driver, workers: list[Worker], slots: dict[Device, int]) -> None:
+        return crew
+
+    def _advance(self, driver: Driver, workers: list[Worker], crew: _Crew) -> None:
         if driver.error is None:
             with driver.blamed():
-                device = driver.device
                 driver.tick(
-                    None if slots[device] else self._why_waiting(device, workers),
-                    (worker.environment for worker in workers if worker.takes(device)),
+                    None if crew.slots else self._why_waiting(driver.needs, workers),
+                    (worker.environment for worker in workers if worker.id in crew.ids),
                 )
                 if driver.between_stages:
                     self._withdraw(driver)
@@ -94,30 +114,27 @@ class Loop:
             storable = driver.error.encode(errors="replace").decode().replace("\0", "")
             self._end(driver, "failed", "error", error=storable)
 
-    def _why_waiting(self, device: Device, workers: list[Worker]) -> str:
+    def _why_waiting(self, needs: Needs, workers: list[Worker]) -> str:
         if self._fleet and self._fleet.outage:
             return "Waiting for the broker, which cannot be reached."
-        kind, flag = ("", "") if device == "auto" else (f"{device} ", f" --device {device}")
-        refused = [f" Worker {w.id} is refused. {w.refused}" for w in workers if w.refused]
-        hint = refused[0] if refused else f" Start one with `spectrabc worker{flag}`."
-        return f"Waiting for a {kind}worker.{hint}"
+        return needs.why_unmet(workers)
 
-    def _hand_out(self, slots: dict[Device, int]) -> None:
+    def _hand_out(self, crews: _Crews) -> None:
         """Fill a window of tasks. Jobs take turns, the one with least out going first."""
-        # Batches of one length end together, so nearly every worker needs its next one waiting.
-        window = {device: n and max(n + 1, 2 * n - 1) for device, n in slots.items()}
-        willing = [each for each in self._drivers if slots[each.device] and each.error is None]
+        willing = [each for each in self._drivers if crews(each.needs).slots and each.error is None]
         longest = _LONGEST_SHARED if len(willing) > 1 else _LONGEST_ALONE
-        hogs = _hogs(willing)
-        out = Counter(each.device for each in self._drivers for _ in each.out)
+        hogs = _hogs(willing, crews)
+        out = Counter(crews(each.needs) for each in self._drivers for _ in each.out)
         # Tasks that wait for a kind of worker that has left must not fill the others' window.
-        while willing and sum(min(n, window[device]) for device, n in out.items()) < window["auto"]:
+        whole = crews(Needs()).window
+        while willing and sum(min(n, crew.window) for crew, n in out.items()) < whole:
             driver = min(willing, key=lambda each: (len(each.out), each.served_at))
-            room = out[driver.device] < window[driver.device]
+            crew = crews(driver.needs)
+            room = out[crew] < crew.window
             if driver in hogs:
-                room &= sum(len(each.out) for each in hogs) < slots[driver.device] - 1
-            if room and self._send(driver, slots[driver.device], longest):
-                out[driver.device] += 1
+                room &= sum(len(each.out) for each in hogs) < crew.slots - 1
+            if room and self._send(driver, crew.slots, longest):
+                out[crews(driver.needs)] += 1  # The task may have added to its needs.
             else:
                 willing.remove(driver)
 
@@ -126,7 +143,7 @@ class Loop:
             if work := driver.stage and driver.stage.claim(slots, longest):
                 ticket = secrets.token_hex(8)
                 self._executor.submit(ticket, work.task)
-                driver.out[ticket], driver.served_at = work.deliver, time.monotonic()
+                driver.sent(ticket, work)
                 return True
         return False
 
@@ -146,7 +163,7 @@ class Loop:
         driver.out.clear()
 
 
-def _hogs(drivers: list[Driver]) -> list[Driver]:
+def _hogs(drivers: list[Driver], crews: _Crews) -> list[Driver]:
     """The jobs that must leave one worker free: their tasks are long, and they have had more.
 
     One proposal with many repeats, or a dense solve, cannot be cut short. Taking turns by task
@@ -158,7 +175,7 @@ def _hogs(drivers: list[Driver]) -> list[Driver]:
         if driver.last_task > 2 * _LONGEST_SHARED
         and any(
             other.used < driver.used - _LONGEST_ALONE
-            and {driver.device, other.device} != {"cpu", "cuda"}
+            and crews(driver.needs).ids & crews(other.needs).ids
             for other in drivers
         )
     ]

@@ -15,7 +15,7 @@ from pydantic import TypeAdapter
 
 from spectrabc_shared.documents import Worker
 from spectrabc_shared.environment import numerics
-from spectrabc_shared.messages import Result, Simulations, Task
+from spectrabc_shared.messages import Result, Task
 from spectrabc_shared.types import Device
 from spectrabc_shared.wire import pack, unpack
 
@@ -35,11 +35,12 @@ class Heartbeat(Worker, frozen=True):
 
     numerics: dict[str, str]
     attempts: list[str]
+    models: dict[str, int] = {}
 
 
-def queue(device: Device) -> str:
-    """Named after the versions too, so that a worker with other ones never sees the task."""
-    versions = hashlib.sha256(json.dumps(numerics(), sort_keys=True).encode()).hexdigest()
+def queue(device: Device, models: Mapping[str, int]) -> str:
+    """Shared by the workers that have just these models, and this process's `numerics`."""
+    versions = hashlib.sha256(json.dumps([numerics(), models], sort_keys=True).encode()).hexdigest()
     return f"spectrabc.{versions[:12]}.{device}"
 
 
@@ -74,7 +75,7 @@ def refusal_key(worker: str) -> str:
 
 def encode(task: Task) -> tuple[str, dict[str, bytes]]:
     """The task less its observed spectrum, and the spectrum under its hash, to be sent once."""
-    if not isinstance(task, Simulations):
+    if not hasattr(task, "observed"):
         return task.model_dump_json(), {}
     blob = pack(task.observed)
     return task.model_dump_json(exclude={"observed"}), {hashlib.sha256(blob).hexdigest(): blob}

@@ -5,8 +5,6 @@ import platform
 from functools import cache
 from importlib.metadata import version
 
-from spectrabc_shared.models import catalogue
-
 NUMERICS_VERSION = 2
 """Raise this with any change to the numbers that a seed gives."""
 
@@ -23,7 +21,7 @@ VERSIONED = (*_LIBRARIES, "numerics")
 def environment() -> dict[str, str]:
     from llvmlite.binding import get_host_cpu_name
 
-    found = _versions()
+    found = dict(numerics())
     found["python"] = platform.python_version()
     found["system"] = f"{platform.system()} {platform.machine()}"
     found["cpu"] = get_host_cpu_name()
@@ -35,7 +33,7 @@ def environment() -> dict[str, str]:
 @cache
 def numerics() -> dict[str, str]:
     """What a worker must share with its server, for a seed to give the same numbers on both."""
-    return _versions() | {f"model {name}": str(each.version) for name, each in catalogue().items()}
+    return {name: version(name) for name in _LIBRARIES} | {"numerics": str(NUMERICS_VERSION)}
 
 
 def refusal(theirs: dict[str, str]) -> str | None:
@@ -48,7 +46,3 @@ def refusal(theirs: dict[str, str]) -> str | None:
         if ours.get(name) != theirs.get(name)
     ]
     return f"It would give different numbers: {'; '.join(differences)}." if differences else None
-
-
-def _versions() -> dict[str, str]:
-    return {name: version(name) for name in _LIBRARIES} | {"numerics": str(NUMERICS_VERSION)}

@@ -214,6 +214,10 @@ def catalogue() -> dict[str, ModelSpec]:
     return {model.name: model for model in sorted(models, key=lambda model: model.name)}
 
 
+def versions() -> dict[str, int]:
+    return {name: model.version for name, model in catalogue().items()}
+
+
 def find_model(model: str | ModelSpec) -> ModelSpec:
     """Look a model up, in any letter case, and import no other. A `ModelSpec` is registered."""
     if not isinstance(model, str):

@@ -255,5 +255,12 @@ def _priors_by_model(
                 f"There is a prior for {key!r}, but the parameters of "
                 f"{', '.join(model.name for model in scope)} are {', '.join(known)}."
             )
+        meant = {p.meaning: m.name for m in scope for p in m.parameters if p.name == name}
+        if len(meant) > 1:
+            first, second, *_ = meant.values()
+            raise InputError(
+                f"{name} means different things in {first} and {second}. Give the prior to one "
+                f"model, as {first}.{name}."
+            )
         chosen |= {pair: priors[key] for pair in pairs if pair[1] == name}
     return chosen

@@ -12,6 +12,7 @@ from celery.worker.consumer import Consumer
 
 from spectrabc_shared import broker
 from spectrabc_shared.environment import ONE_THREAD
+from spectrabc_shared.models import versions
 from spectrabc_shared.types import Device
 from spectrabc_worker import attempts
 from spectrabc_worker.heartbeat import Heart
@@ -74,7 +75,7 @@ def work(
     worker = app.Worker(
         hostname=worker_id,
         concurrency=processes,
-        queues=[broker.queue("auto"), broker.queue(device)],
+        queues=[broker.queue("auto", versions()), broker.queue(device, versions())],
         quiet=True,
         without_gossip=True,
         without_heartbeat=True,

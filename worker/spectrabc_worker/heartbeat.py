@@ -11,6 +11,7 @@ from redis import RedisError
 
 from spectrabc_shared import broker
 from spectrabc_shared.environment import environment, numerics
+from spectrabc_shared.models import versions
 from spectrabc_shared.throughput import Throughput
 from spectrabc_shared.types import Device
 
@@ -28,6 +29,7 @@ class Heart:
             "concurrency": processes,
             "environment": environment(),
             "numerics": numerics(),
+            "models": versions(),
         }
         self._refusal: bytes | None = None
         self._stopping = threading.Event()

@@ -2,6 +2,8 @@
 
 An attempt that is not queued, is held by no live worker and has no result is lost, and is sent
 again. Queued work never times out, so nothing piles up while there are no workers.
+
+Workers with the same models share queues. A task goes to the least busy of those that suit it.
 """
 
 import itertools
@@ -10,10 +12,12 @@ import logging
 import secrets
 import threading
 import time
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Self, get_args
+from functools import cache
+from typing import Any, Self
 
 from celery import Celery
 from kombu.exceptions import KombuError
@@ -21,11 +25,11 @@ from pydantic import ValidationError
 from redis import Redis, RedisError
 
 from spectrabc_scheduler.executors import ATTEMPTS, CRASHED
+from spectrabc_scheduler.executors.needs import Needs
 from spectrabc_scheduler.executors.roster import call_roll
 from spectrabc_shared import broker
 from spectrabc_shared.documents import Worker
 from spectrabc_shared.messages import Failure, Result, Task
-from spectrabc_shared.types import Device
 
 _SWEEP_SECONDS = 0.5
 _SWEEPS_TO_LOSS = 6  # A worker names an attempt only in its next heartbeat.
@@ -39,11 +43,12 @@ class _Order:
     """A task that is wanted, and how its attempts have gone."""
 
     ticket: str
-    device: Device
+    needs: Needs
     payload: str
     blobs: dict[str, bytes]
     attempt: str | None = None
     """None until it is sent."""
+    queue: str = ""
     sent_at: float = 0.0
     missed: int = 0
     crashes: int = 0
@@ -57,7 +62,8 @@ class DistributedExecutor:
         self.lost = 0
         self._id, self._numbers = secrets.token_hex(6), itertools.count()
         self._tasks, self._results = broker.tasks_key(self._id), broker.results_key(self._id)
-        self._queues = {device: broker.queue(device) for device in get_args(Device)}
+        self._queues: set[str] = set()
+        """All that this server has sent to."""
         self._redis: Any = Redis.from_url(url, **broker.TIMEOUTS)
         self._celery = Celery(set_as_current=False)
         self._celery.conf.update(broker.celery_settings(url))
@@ -92,7 +98,7 @@ class DistributedExecutor:
         return list(self._alive)
 
     def submit(self, ticket: str, task: Task) -> None:
-        self._orders[ticket] = _Order(ticket, task.device, *broker.encode(task))
+        self._orders[ticket] = _Order(ticket, Needs.of(task), *broker.encode(task))
 
     def withdraw(self, tickets: Collection[str]) -> None:
         for ticket in tickets:
@@ -119,11 +125,15 @@ class DistributedExecutor:
         # which only shared that worker cannot fail with it.
         last = [order for order in orders if order.crashes == ATTEMPTS - 1]
         held = sorted(last, key=lambda order: order.attempt is None)[1:]
-        fresh = {
-            broker.attempt_id(self._id, next(self._numbers)): order
-            for order in orders
-            if order.attempt is None and order not in held
-        }
+        routes = self._routes()
+        load = Counter(order.queue for order in orders if order.attempt)
+        fresh = {}
+        for order in orders:
+            if order.attempt is None and order not in held and (slots := routes(order.needs)):
+                order.queue = min(slots, key=lambda queue: (load[queue] + 1) / slots[queue])
+                load[order.queue] += 1
+                fresh[broker.attempt_id(self._id, next(self._numbers))] = order
+        self._queues.update(load)
         blobs = {digest: blob for order in orders for digest, blob in order.blobs.items()}
         fields: dict[str, str | bytes] = {name: order.payload for name, order in fresh.items()}
         fields |= {digest: blob for digest, blob in blobs.items() if digest not in self._stored}
@@ -139,6 +149,19 @@ class DistributedExecutor:
         if fresh:
             self._publish(fresh)
 
+    def _routes(self) -> Callable[[Needs], Counter[str]]:
+        """The queues that a task may join just now, with the processes that serve each."""
+        alive = self._alive
+
+        @cache
+        def routes(needs: Needs) -> Counter[str]:
+            slots: Counter[str] = Counter()
+            for worker in filter(needs.met_by, alive):
+                slots[broker.queue(needs.device, worker.models)] += worker.concurrency
+            return slots
+
+        return routes
+
     def _publish(self, fresh: dict[str, _Order]) -> None:
         with self._celery.producer_or_acquire() as producer, producer.batch():  # One round trip.
             for attempt, order in fresh.items():
@@ -146,7 +169,7 @@ class DistributedExecutor:
                     broker.TASK_NAME,
                     list(order.blobs),
                     task_id=attempt,
-                    queue=self._queues[order.device],
+                    queue=order.queue,
                     declare=[],
                     producer=producer,
                 )
@@ -169,7 +192,12 @@ class DistributedExecutor:
         """Find the lost attempts, and return a failure for each task that was lost too often."""
         self._swept = time.monotonic()
         self._stored = {field.decode() for field in self._redis.hkeys(self._tasks)}
-        safe = self._queued() | {attempt for worker in self._alive for attempt in worker.attempts}
+        queued, routes = self._queued(), self._routes()
+        safe = queued | {attempt for worker in self._alive for attempt in worker.attempts}
+        for order in self._orders.values():
+            usable = routes(order.needs)
+            if order.attempt in queued and usable and order.queue not in usable:
+                order.attempt = None  # Its queue's workers have left, and others can take it.
         if not self._orders:
             self._redis.delete(self._results)
         failed: list[tuple[str, Result]] = []
@@ -191,7 +219,7 @@ class DistributedExecutor:
     def _queued(self) -> set[str]:
         """The attempts in Celery's queues, once those that no server wants are taken out."""
         mine, queued = {order.attempt for order in self._orders.values()}, set()
-        for queue in self._queues.values():
+        for queue in self._queues:
             for message in self._redis.lrange(queue, 0, -1):
                 attempt = json.loads(message)["headers"]["id"]
                 owner = broker.tasks_key(broker.server_of(attempt))
