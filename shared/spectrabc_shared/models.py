@@ -22,7 +22,7 @@ from spectrabc_shared.types import Grow
 from spectrabc_shared.wire import ModelRef
 
 # These stand beside parameters' names, as columns of an export or as the keys of a prior.
-_RESERVED = ("model", "weight", "distance", "seed", "generation", "kind", "lower", "upper")
+_RESERVED = ("model", "weight", "distance", "seed", "kind", "lower", "upper")
 
 _registered: dict[str, "ModelSpec"] = {}
 _log = logging.getLogger(__name__)
