@@ -35,7 +35,6 @@ class Heartbeat(Worker, frozen=True):
 
     numerics: dict[str, str]
     attempts: list[str]
-    models: dict[str, int] = {}
 
 
 def queue(device: Device, models: Mapping[str, int]) -> str:

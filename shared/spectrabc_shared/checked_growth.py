@@ -30,11 +30,16 @@ class CheckedGrowth:
     """A `Grow` that gives a simple graph as contiguous 32-bit rows, or says what is wrong."""
 
     def __init__(self, name: str, function: Grow):
-        self._subject, self._function = f"The growth function of {name}", function
+        self._name, self._function = name, function
+        self._subject = f"The growth function of {name}"
         compiled = hasattr(function, "py_func")
         self._turn: AbstractContextManager[Any] = nullcontext() if compiled else _INTERPRETED
         self._calls = itertools.count(1)
         self._varies = self._warned = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process makes its own checks, under its own lock."""
+        return CheckedGrowth, (self._name, self._function)
 
     def __call__(self, n_nodes: int, theta: Floats, seed: int, max_edges: int) -> Edges:
         n_nodes, seed, room = int(n_nodes), int(seed) % _SEEDS, int(max_edges)
@@ -72,7 +77,9 @@ class CheckedGrowth:
             return np.empty((0, 2), np.int64)
         if rows.shape[1:] != (2,):
             raise ModelError(f"{wanted} an array of shape {rows.shape}")
-        if not (rows.dtype.kind in "iu" or (rows.dtype.kind == "f" and (rows == rows.round()).all())):
+        if not (
+            rows.dtype.kind in "iu" or (rows.dtype.kind == "f" and (rows == rows.round()).all())
+        ):
             raise ModelError(f"{wanted} values that are not whole numbers")
         if (least := rows.min()) < 0 or rows.max() >= n_nodes:
             raise ModelError(

@@ -21,8 +21,7 @@ from spectrabc_shared.priors import Prior, parse_prior
 from spectrabc_shared.types import Grow
 from spectrabc_shared.wire import ModelRef
 
-# These stand beside parameters' names, as columns of an export or as the keys of a prior.
-_RESERVED = ("model", "weight", "distance", "seed", "kind", "lower", "upper")
+_PRIOR_KEYS = ("kind", "lower", "upper")  # In TOML, MODEL.lower would read as a prior's own key.
 
 _registered: dict[str, "ModelSpec"] = {}
 _log = logging.getLogger(__name__)
@@ -73,8 +72,8 @@ class Parameter:
                 f"{name!r} cannot name a parameter: use a letter, then up to 31 letters, digits "
                 "or underscores."
             )
-        if name in _RESERVED:
-            raise InputError(f"{name!r} cannot name a parameter: results use it for another thing.")
+        if name in _PRIOR_KEYS:
+            raise InputError(f"{name!r} cannot name a parameter: a prior has a key of that name.")
         if not isinstance(self.meaning, str):
             raise InputError(f"The meaning of {name} must be text, not {self.meaning!r}.")
         if not all(isinstance(each, Real) and math.isfinite(each) for each in numbers):

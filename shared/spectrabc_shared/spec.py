@@ -38,7 +38,9 @@ _ONE_MODEL = BeforeValidator(lambda value: [value] if isinstance(value, ModelSpe
 
 ModelName = Annotated[
     str,
-    BeforeValidator(lambda given: find_model(given).name if isinstance(given, ModelSpec) else given),
+    BeforeValidator(
+        lambda given: find_model(given).name if isinstance(given, ModelSpec) else given
+    ),
 ]
 """In Python a `ModelSpec` may stand for its name, and is then registered."""
 
@@ -97,7 +99,9 @@ class FitRequest(_Settings, frozen=True):
     """The options of a fit: the same on the command line, in a config file and in Python."""
 
     genome_size: int = Field(ge=2, le=limits.MAX_GENOME_SIZE, description="Proteins in all.")
-    models: Annotated[list[ModelName], Field(min_length=1), _COMMAS, _ONE_MODEL] = list(DEFAULT_MODELS)
+    models: Annotated[list[ModelName], Field(min_length=1), _COMMAS, _ONE_MODEL] = list(
+        DEFAULT_MODELS
+    )
     model_priors: dict[str, Annotated[FiniteFloat, Field(ge=1e-12, le=1e12)]] = Field(
         {}, description="Relative prior weights of models; one that is left out weighs 1."
     )

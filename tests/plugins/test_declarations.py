@@ -33,7 +33,7 @@ def candidates(**options):
         (TREE, {"grow": "grow"}, "module:function"),
         (TREE, {"grow": None}, "must take"),
         (REACH, {"name": "a b"}, "cannot name a parameter"),
-        (REACH, {"name": "weight"}, "results use it"),
+        (REACH, {"name": "lower"}, "a prior has a key"),
         (REACH, {"upper": math.inf}, "finite numbers"),
         (REACH, {"lower": 1}, "must be below its upper bound"),
         (REACH, {"default": 2}, "default of reach, 2, is outside"),

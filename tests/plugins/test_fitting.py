@@ -42,8 +42,10 @@ def test_the_manuals_example_works_installed_and_in_a_script_alike(tmp_path, mon
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"), prepend=os.pathsep)
     assert "ANCHOR" in [model["name"] for model in command.document("models")]
     network = tmp_path / "network.tsv"
-    command.document(*"simulate ANCHOR --nodes 200 --param closure=0.7 --seed 1 -o".split(), network)
-    options = "--genome-size 200 --models LPA,anchor --particles 100 --seed 1 --workers 1".split()
+    command.document(
+        *["simulate", "ANCHOR", "--nodes", "200", "--param", "closure=0.7", "--seed", "1", "-o"], network
+    )
+    options = ["--genome-size", "200", "--models", "LPA,anchor", "--particles", "100", "--seed", "1", "--workers", "1"]
     installed = command.document("fit", network, *options, "--max-generations", 8)
     assert installed["models"] == direct.model_dump(mode="json")["models"]
 

@@ -48,7 +48,7 @@ def embedded(plugin, network_file, tmp_path_factory):
             [p.model_dump() for p in runs.particles(database, run["id"], n)] for n in numbers
         ]
     later_half = particles[HELD_GENERATION - 1][OPTIONS["particles"] // 2 :]
-    seed = next(each["seed"] for each in later_half if each["model"] == "GATED")
+    seed = next(each["seed"] for each in later_half if each["model"] == "GATED") % 2**32
     return SimpleNamespace(run=run, particles=particles, seed=seed)
 
 
@@ -232,6 +232,24 @@ def test_a_run_waits_for_its_kind_of_worker_and_holds_up_no_other(stack, embedde
     run_id = stack.server.submit(network_file, **OPTIONS, device="cpu")
     assert_same_posterior(stack.server, run_id, embedded)
     assert not stack.server.run(waiting)["generations"]
+
+
+def test_a_worker_without_a_model_serves_the_other_runs(stack, embedded, held, network_file):
+    server, built_in = stack.server, OPTIONS | {"models": "DACL", "max_generations": 2}
+    with Worker(stack.redis.url) as plain:
+        wait_for(lambda: len(server.get("/workers")) == 2)
+        (lacking,) = [each for each in server.get("/workers") if "GATED" not in each["models"]]
+        with held() as run_id:
+            # Some of this run's tasks wait behind the held one, and must move to the other worker.
+            other = server.submit(network_file, **built_in)
+            stack.worker.kill()
+        assert server.ended(other)["status"] == "finished"
+        reason = f"Worker {lacking['id']} lacks the model GATED"
+        wait_for(lambda: reason in (progress(server, run_id).get("waiting") or ""))
+        stack.worker.start()
+        assert_same_posterior(server, run_id, embedded)
+        assert "failed" not in plain.log
+        assert plain.stop() == 0
 
 
 def test_redis_does_not_grow_while_the_only_worker_is_refused(stack, held, plugin, network_file):

@@ -13,6 +13,7 @@ from alembic.migration import MigrationContext
 
 from spectrabc import read_network
 from spectrabc_scheduler import driver, runs
+from spectrabc_scheduler.executors.needs import Needs
 from spectrabc_scheduler.loop import Loop
 from spectrabc_scheduler.store import jobs, networks, schema
 from spectrabc_scheduler.store.database import Database
@@ -168,7 +169,7 @@ def test_a_worker_gets_the_runs_of_its_kind_and_of_any(database, monkeypatch, ki
         def workers(self):
             counts = {"concurrency": 1, "busy": 0, "simulations": 0, "simulations_per_second": 0}
             names = {"id": "w", "host": "h", "device": kind, "device_name": kind}
-            return [Worker(**names, **counts, environment={"cpu": "another"})]
+            return [Worker(**names, **counts, environment={"cpu": "another"}, models={"one": 1})]
 
     monkeypatch.setattr("spectrabc_scheduler.driver.TICK_SECONDS", 0)
     specs, fleet = (
@@ -180,6 +181,42 @@ def test_a_worker_gets_the_runs_of_its_kind_and_of_any(database, monkeypatch, ki
     )
     assert f"Waiting for a {other} worker" in waiting.progress.waiting
     assert all({"cpu": "another"} in run.provenance.environments for run in served)
+
+
+def test_a_run_waits_for_a_worker_with_its_models_and_holds_up_no_other(database, monkeypatch):
+    class Lacking(toy.Shuffler):
+        outage, models = None, {"one": 1, "four": 2}
+
+        def workers(self):
+            counts = {"concurrency": 1, "busy": 0, "simulations": 0, "simulations_per_second": 0}
+            names = {"id": "w", "host": "h", "device": "cpu", "device_name": "cpu"}
+            return [Worker(**names, **counts, environment={}, models=self.models)]
+
+        def poll(self, timeout):
+            (worker,), queued = self.workers(), self.waiting
+            parked = {t: task for t, task in queued.items() if not Needs.of(task).met_by(worker)}
+            self.waiting = {t: task for t, task in queued.items() if t not in parked}
+            results = super().poll(timeout)
+            self.waiting |= parked
+            return results
+
+    monkeypatch.setattr("spectrabc_scheduler.driver.TICK_SECONDS", 0)
+    fleet, needy = Lacking(), toy.spec({"four": toy.UNIT, "steady": toy.UNIT}, max_generations=2)
+    specs, loop = [needy] * 3 + [toy.spec(ONE, max_generations=2)], Loop(fleet, fleet)
+    leases = [toy.start(database, spec) for spec in specs]
+    for lease in leases:
+        loop.add(lease)
+    while not runs.count_by_status(database)["finished"]:
+        loop.step()
+    assert (loop.n_served, len(fleet.waiting)) == (0, 3)
+    assert (
+        "Worker w has version 2 of the model four, not 1, and lacks the model steady."
+        in runs.get(database, leases[0].job.id).progress.waiting
+    )
+    fleet.models = {"four": 1, "steady": 1}
+    while loop.busy:
+        loop.step()
+    assert runs.count_by_status(database) == {"finished": 4}
 
 
 def submit(database, key=None):
