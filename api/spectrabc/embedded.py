@@ -16,7 +16,6 @@ from spectrabc_scheduler.loop import TICK_SECONDS, Loop
 from spectrabc_scheduler.store.database import Database
 from spectrabc_scheduler.store.jobs import Lease
 from spectrabc_shared.documents import Particle, Run
-from spectrabc_shared.errors import InputError
 from spectrabc_shared.jobs import Job, Kind
 from spectrabc_shared.spec import Options, Stopping, resolve
 
@@ -91,14 +90,7 @@ def analyse(
     with Database.configured() as database:
         spec = stored.get(database, run_id(run)).provenance.settings
         pool = plan_pool(spec.device, workers)
-        try:
-            check_models(spec.model_refs())
-        except InputError:  # An answer that is already stored needs no model.
-            wanted = (kind, "finished", analyses.preview(database, kind, run_id(run), request))
-            for job in analyses.of_run(database, run_id(run)):
-                if (job.kind, job.status, job.settings) == wanted:
-                    return job
-            raise
+        check_models(spec.model_refs())
         job, lease = analyses.start(database, kind, run_id(run), request)
         with watching_job(progress) as watch:
             if lease:
