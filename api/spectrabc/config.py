@@ -53,16 +53,14 @@ def _of_a_run(document: dict[str, Any], path: object) -> dict[str, Any]:
 def _still_wanted(fields: dict[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
     """A run spells out every prior by model. Drop those that would defeat the user's options."""
     asked = options.get("models")
-    models = asked.split(",") if isinstance(asked, str) else asked
-    kept = (
-        {str(name).strip().casefold() for name in models}
-        if isinstance(models, list | tuple)
-        else None
-    )
+    listed = asked.split(",") if isinstance(asked, str) else asked
+    # In Python a model may be a `ModelSpec`, alone or in a list.
+    models = listed if isinstance(listed, list | tuple) else [listed]
+    kept = {str(getattr(model, "name", model)).strip().casefold() for model in models}
     replaced = options["priors"] if isinstance(options.get("priors"), Mapping) else {}
 
     def wanted(model: str, parameter: str = "") -> bool:
-        return (kept is None or model.casefold() in kept) and parameter not in replaced
+        return (asked is None or model.casefold() in kept) and parameter not in replaced
 
     fields = flatten_priors(fields)
     if isinstance(priors := fields.get("priors"), Mapping):

@@ -91,7 +91,7 @@ def options_of(case, seed, scale):
         return fit_options(case.shape, case.variant, seed, scale)
     if case.feature == "calibrate":
         budget = fit_options(case.shape, "adjacency-fast", seed, scale)["max_simulations"]
-        return {"data_sets": 12 * scale, "particles": 20, "max_simulations": budget}
+        return {"data_sets": 12 * scale, "particles": 20, "max_simulations": 2 * budget}
     return {"scoring": case.variant} if case.feature == "distance" else {}
 
 
@@ -119,4 +119,4 @@ def fit_options(shape, variant, seed, scale):
 
 def growth_parameters(shape):
     """DAC's, for about the shape's mean degree at 20,000 nodes."""
-    return {"delta": {"sparse": 0.58, "dense": 0.47}[shape.density], "alpha": 0.3}
+    return {"delta": {"sparse": 0.53, "dense": 0.42}[shape.density], "alpha": 0.3}

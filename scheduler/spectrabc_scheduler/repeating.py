@@ -3,6 +3,7 @@
 from typing import Any
 
 from spectrabc_shared.documents import Run
+from spectrabc_shared.fingerprint import Fingerprint
 from spectrabc_shared.spec import FitRequest, Stopping
 
 
@@ -14,14 +15,14 @@ def repeating_options(run: Run) -> dict[str, Any]:
         "genome_size": spec.observation.genome_size,
         "observation": spec.observation.scheme,
         "models": [candidate.name for candidate in spec.candidates],
+        "model_priors": {candidate.name: candidate.weight for candidate in spec.candidates},
+        "expected_network": Fingerprint.of(network).model_dump(),
         "priors": {
             f"{candidate.name}.{name}": prior.model_dump(mode="json")
             for candidate in spec.candidates
             for name, prior in candidate.priors.items()
         },
     }
-    if len({c.probability for c in spec.candidates}) > 1:
-        options["model_priors"] = {c.name: c.probability for c in spec.candidates}
     if spec.observation.sample_size != network.nodes:
         options["screened"] = spec.observation.sample_size
     # `auto` may choose otherwise on another machine, and a GPU rounds differently.

@@ -169,4 +169,5 @@ def document(connection: Connection, job: Job) -> Run:
             devices=sorted(json.loads(job.devices)),
         ),
     )
-    return run.model_copy(update={"warnings": caveats(run)})
+    mismatch = spec.expected_network and spec.expected_network.mismatch(network)
+    return run.model_copy(update={"warnings": [*([mismatch] if mismatch else []), *caveats(run)]})
