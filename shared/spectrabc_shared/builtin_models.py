@@ -45,7 +45,7 @@ def _rate(name: str, meaning: str, lower: float, default: float, upper: float) -
     return Parameter(name, meaning, 0.0, 1.0, LogUniform(lower=lower, upper=upper), default)
 
 
-# The defaults are the paper's values, and a rate's prior reaches ten times to either side.
+# The defaults are the paper's values, and a rate's prior reaches five times to either side.
 BJ = ModelSpec(
     "BJ",
     1,
@@ -61,11 +61,11 @@ BJ = ModelSpec(
             Uniform(lower=0.4, upper=1),
             0.7,
         ),
-        _rate("p_clink", "chance that a protein interacts with its copy", 8e-4, 8e-3, 8e-2),
-        _rate("p_add", "chance of a new protein with one partner in a step", 0.0025, 0.025, 0.25),
-        _rate("delta", "chance that a protein loses a given link in a step", 25e-6, 25e-5, 25e-4),
-        _rate("alpha1", "chance that a protein links at distance 2 in a step", 8e-6, 8e-5, 8e-4),
-        _rate("alpha2", "chance that a protein links to any other in a step", 2e-5, 2e-4, 2e-3),
+        _rate("p_clink", "chance that a protein interacts with its copy", 16e-4, 8e-3, 0.04),
+        _rate("p_add", "chance of a new protein with one partner in a step", 0.005, 0.025, 0.125),
+        _rate("delta", "chance that a protein loses a given link in a step", 5e-5, 25e-5, 125e-5),
+        _rate("alpha1", "chance that a protein links at distance 2 in a step", 16e-6, 8e-5, 4e-4),
+        _rate("alpha2", "chance that a protein links to any other in a step", 4e-5, 2e-4, 1e-3),
     ),
     grow="spectrabc_worker.numerics.turnover:grow_bj",
     simulate="spectrabc_worker.numerics.turnover:simulate_bj",

@@ -84,8 +84,9 @@ def _run(
     most_nodes: int, giant: int, theta: Floats, seed: int, max_edges: int
 ) -> tuple[int, Edges, int]:
     """A table that fills up is made larger, and the same seed grown again."""
-    wanted = giant or most_nodes
-    budget, capacity = min(10**8 + 2 * wanted**2, 2 * 10**9), 8 * most_nodes
+    # Events grow with the square of the size. A fit must afford the densest corner of its prior.
+    budget = 10**8 + (min(2 * giant**2, 2 * 10**9) if giant else 50 * most_nodes**2)
+    capacity = 8 * most_nodes
     while True:
         ending, edges, size, _ = evolve(most_nodes, giant, theta, seed, max_edges, capacity, budget)
         if ending != _FULL:
@@ -121,7 +122,7 @@ def evolve(
 
     # Components are merged but never split, so `largest` is an upper bound between recounts.
     parent, members = counting(most_nodes if giant else 0), filled(most_nodes if giant else 0, 1)
-    largest = _recount(table, base, n, n_edges, parent, members) if giant else -1
+    largest = _merge(parent, members, np.int64(0), np.int64(1)) if giant else -1
 
     per_dup, per_add, per_loss = _spacing(p_dup), _spacing(p_add), _spacing(p_loss)
     per_near, per_far = _spacing(alpha1), _spacing(alpha2)
@@ -185,7 +186,7 @@ def evolve(
 
         while to_near < n:
             u = int(to_near)
-            v, visited = _second_neighbour(table, u, events, seen, found, stream)
+            v, visited = _second_neighbour(table, base, n_edges, u, events, seen, found, stream)
             if v >= 0:
                 n_edges = _link(table, base, n_edges, u, v)
             work += visited
@@ -268,14 +269,32 @@ def _duplicate(
 
 @helper
 def _second_neighbour(
-    table: Ints, u: int, stamp: int, seen: Ints, found: Ints, stream: Stream
+    table: Ints,
+    base: int,
+    n_edges: int,
+    u: int,
+    stamp: int,
+    seen: Ints,
+    found: Ints,
+    stream: Stream,
 ) -> tuple[int, int]:
     """A node at distance 2 in proportion to degree, or -1, and the rows that were visited."""
-    seen[u], half = stamp, np.uint32(table[u, _AFTER])
+    half, paths, visited = np.uint32(table[u, _AFTER]), 0, 0
     while half != u:
-        seen[np.uint32(table[np.uint32(half ^ 1), _NODE])] = stamp
-        half = np.uint32(table[half, _AFTER])
-    n_found, total, visited = 0, 0, 0
+        partner = np.uint32(table[np.uint32(half ^ 1), _NODE])
+        seen[partner], paths = stamp, paths + table[partner, _DEGREE]
+        half, visited = np.uint32(table[half, _AFTER]), visited + 1
+
+    # Where many paths lead on, a node drawn from the whole network soon lies at distance 2.
+    while paths * paths > 2 * n_edges and visited < paths:
+        v = np.uint32(table[base + below(stream, 2 * n_edges), _NODE])
+        onward, visited = np.uint32(table[v, _AFTER]), visited + 2
+        while v != u and seen[v] != stamp and onward != v:
+            if seen[np.uint32(table[np.uint32(onward ^ 1), _NODE])] == stamp:
+                return np.int64(v), visited
+            onward, visited = np.uint32(table[onward, _AFTER]), visited + 1
+
+    seen[u], n_found, total = stamp, 0, 0
     for _ in range(table[u, _DEGREE]):
         half = np.uint32(table[half, _AFTER])
         onward = np.uint32(table[np.uint32(half ^ 1), _NODE])
@@ -347,13 +366,28 @@ def _linked(table: Ints, u: int, v: int) -> bool:
 
 @helper
 def _recount(table: Ints, base: int, n: int, n_edges: int, parent: Ints, members: Ints) -> int:
-    """Find the components afresh, and return the size of the largest."""
+    """Find the components afresh, and return the size of the largest.
+
+    This is Rem's union-find. A parent is never younger than its child, so one pass flattens it.
+    """
     for u in range(n):
-        parent[u], members[u] = u, 1
-    largest = 1
+        parent[u], members[u] = u, 0
     for row in range(base, base + 2 * n_edges, 2):
-        u, v = np.int64(table[row, _NODE]), np.int64(table[row + 1, _NODE])
-        largest = max(largest, _merge(parent, members, u, v))
+        a, b = np.uint32(table[np.uint32(row), _NODE]), np.uint32(table[np.uint32(row + 1), _NODE])
+        while True:
+            above_a, above_b = np.uint32(parent[a]), np.uint32(parent[b])
+            low, high = min(above_a, above_b), max(above_a, above_b)
+            child, other = (a, b) if above_a > above_b else (b, a)
+            parent[child] = low
+            if (high == child) | (high == low):
+                break
+            a, b = high, other
+    largest = 0
+    for u in range(n):
+        root = np.uint32(parent[np.uint32(parent[u])])
+        parent[u] = root
+        members[root] += 1
+        largest = max(largest, members[root])
     return largest
 
 
