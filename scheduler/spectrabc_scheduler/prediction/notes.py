@@ -28,6 +28,11 @@ def notes(
             "checks are rough. More particles would help."
         )
     yield from _checks(checks, ensemble.complete)
+    if checks.fits is False and (rest := 1 - summary.models[checks.model].probability) >= _NOTABLE:
+        yield (
+            f"Only {checks.model} was checked. The other models have a probability of {rest:.2f} "
+            "together; to check one, fit it alone."
+        )
     names = [name for model in summary.models.values() for name in model.parameters]
     if len(set(names)) < len(names):
         yield (

@@ -7,7 +7,7 @@ from pydantic import Field
 from spectrabc_shared.documents import Document
 from spectrabc_shared.spec import Options, Seed
 from spectrabc_shared.types import Distance, Observation
-from spectrabc_shared.wire import Array, BaseTask, Growths, Message
+from spectrabc_shared.wire import Array, BaseTask, Growths, Message, ModelRef
 
 FALSE_ALARM = 0.05
 """The chance, over all the checks together, of failing a model that made the data."""
@@ -69,6 +69,11 @@ class Measure(Message, frozen=True):
 class PredictionTask(BaseTask, frozen=True):
     kind: Literal["prediction"] = "prediction"
     step: Annotated[Regrow | Simulate | Measure, Field(discriminator="kind")]
+
+    @property
+    def models(self) -> list[ModelRef]:
+        """What a worker must have, to be given this task."""
+        return [] if isinstance(self.step, Measure) else self.step.models
 
 
 class PredictionResult(Message, frozen=True):
@@ -138,7 +143,7 @@ class ModelPrediction(Document, frozen=True):
 class AveragedParameter(Estimate, frozen=True):
     """A parameter over the models that have it. Its meaning differs between them."""
 
-    meaning: str = ""
+    meaning: str
     models: list[str]
     probability: float = Field(description="That of those models together.")
 
@@ -227,6 +232,8 @@ class Prediction(Document, frozen=True):
     full_network: FullNetwork
     degree_distribution: SampleDegrees
     parameters: dict[str, AveragedParameter]
-    models: dict[str, ModelPrediction] = Field(description="Those with particles, best first.")
+    models: dict[str, ModelPrediction] = Field(
+        description="Those with a network that could hold the data, the likeliest first."
+    )
     fit_checks: FitChecks
     notes: list[str] = Field(description="Cautions, in plain words.")
