@@ -17,6 +17,7 @@ from spectrabc_scheduler.smc.summary import summarise
 from spectrabc_scheduler.stages import Ending, JobFailedError, OutOfTimeError, Stage, TaskList
 from spectrabc_scheduler.store import generations, networks
 from spectrabc_scheduler.store.jobs import Lease
+from spectrabc_shared import limits
 from spectrabc_shared.documents import Audit, StopReason
 from spectrabc_shared.messages import (
     AuditTask,
@@ -40,7 +41,9 @@ class Fit:
 
     def stages(self) -> Generator[Stage, None, Ending]:
         try:
-            observed = yield from observed_spectrum(self.lease, self.spec.distance, self.device)
+            observed = yield from observed_spectrum(
+                self.lease, self.spec.distance, self.device, self.spec.scoring
+            )
             stop_reason = None
             while stop_reason is None:
                 stop_reason = yield from self._generation(observed)
@@ -101,14 +104,19 @@ class Fit:
         # Particles are in the order proposed, so the first few are a fair sample.
         rows, repeat = np.arange(size), np.isfinite(last.distance).argmax(axis=1)
         accepted = replace(last, seed=last.seed + repeat)
+        exact = limits.is_solvable(self.network.nodes)
         tasks = [
-            AuditTask(**self._simulations(select([(accepted, part)]), observed, epsilon))
+            AuditTask(
+                **self._simulations(select([(accepted, part)]), observed, epsilon), exact=exact
+            )
             for part in np.array_split(rows, min(size, _AUDIT_TASKS))
         ]
         stage = TaskList("audit", tasks)
         yield stage
-        exact = [result.values for result in stage.results() if isinstance(result, Distances)]
-        return audit.compare(last.distance[rows, repeat[rows]], np.concatenate(exact), epsilon)
+        found = [result.values for result in stage.results() if isinstance(result, Distances)]
+        return audit.compare(
+            last.distance[rows, repeat[rows]], np.concatenate(found), epsilon, exact
+        )
 
     def _simulations(self, draws: Draws, observed: Floats, epsilon: float) -> dict[str, Any]:
         return {

@@ -28,8 +28,8 @@ MAX_GML_BYTES = 64 * 2**20
 # Growth holds 16 bytes an edge and more, so this bounds a worker's memory.
 MAX_GROWN_EDGES = 50_000_000
 
-# A dense solve of this many nodes takes seconds and 150 MB. Its cost grows with the cube.
-MAX_SOLVED_NODES = 6_000
+# A dense solve of this many nodes takes some 15 s and 300 MB, and the time grows with the cube.
+MAX_SOLVED_NODES = 8_500
 
 # The Laplacian distance does not bound the edges, so a sample may have this many times the data's.
 LAPLACIAN_EDGE_FACTOR = 4

@@ -19,6 +19,8 @@ class ObserveTask(BaseTask, frozen=True):
     edges: Array
     n_nodes: int
     distance: Distance = "adjacency"
+    exact: bool = True
+    """If not, the finest estimate stands in for a dense solve."""
 
 
 class Simulations(Growths, frozen=True):
@@ -39,9 +41,10 @@ class ScoreTask(Simulations, frozen=True):
 
 
 class AuditTask(Simulations, frozen=True):
-    """Regrow accepted simulations, and solve them exactly."""
+    """Regrow accepted simulations, and solve them or, unless `exact`, estimate them finely."""
 
     kind: Literal["audit"] = "audit"
+    exact: bool
 
 
 class Spectrum(Message, frozen=True):

@@ -16,18 +16,17 @@ from spectrabc_shared.messages import (
     Result,
     Scores,
     ScoreTask,
-    Simulations,
     Spectrum,
     Task,
 )
-from spectrabc_shared.types import Scoring
 from spectrabc_worker.analyses import calibration, prediction, spectra
 from spectrabc_worker.devices import open_backend
 from spectrabc_worker.loading import load_models
 from spectrabc_worker.numerics.backend import Backend
-from spectrabc_worker.numerics.scoring import Scorer
+from spectrabc_worker.numerics.experiment import Experiment
+from spectrabc_worker.numerics.scoring import Scorer, most_edges, umeyama
 from spectrabc_worker.numerics.simulation import Simulator
-from spectrabc_worker.numerics.spectra import exact_spectrum, padded, prepare
+from spectrabc_worker.numerics.spectra import padded, prepare, reference_spectrum
 
 
 def run_task(task: Task, backend: Backend | None = None) -> Result:
@@ -37,7 +36,7 @@ def run_task(task: Task, backend: Backend | None = None) -> Result:
         case ObserveTask():
             graph = prepare(task.edges, task.n_nodes, distance=task.distance)
             # On the CPU whatever the device, since runs on every device share this spectrum.
-            return Spectrum(values=exact_spectrum(graph, open_backend("cpu")))
+            return Spectrum(values=reference_spectrum(graph, task.exact, open_backend("cpu")))
         case ScoreTask():
             return _score(task, backend)
         case AuditTask():
@@ -54,7 +53,11 @@ def run_task(task: Task, backend: Backend | None = None) -> Result:
 
 def _score(task: ScoreTask, backend: Backend) -> Scores:
     started = time.perf_counter()
-    simulator = _simulator(task, task.scoring, backend)
+    observed = padded(task.observed, task.observation.sample_size)
+    scorer = Scorer(
+        observed, task.observed_edges, task.epsilon, task.scoring, backend, task.distance
+    )
+    simulator = Simulator(load_models(task.models), task.observation, scorer)
     distances, failures = simulator.score(task.model, task.theta, task.seed, task.repeats)
     failure = Failure(row=min(failures), cause=failures[min(failures)]) if failures else None
     scores = Scores.within(task.epsilon, distances, failure, time.perf_counter() - started)
@@ -62,17 +65,13 @@ def _score(task: ScoreTask, backend: Backend) -> Scores:
 
 
 def _audit(task: AuditTask, backend: Backend) -> Distances:
-    simulator = _simulator(task, "exact", backend)
-    distances, failures = simulator.score(task.model, task.theta, task.seed, 1)
-    if failures or not np.isfinite(distances).all():
-        raise RuntimeError("an accepted simulation did not regrow from its seed")
-    return Distances(values=distances[:, 0])
-
-
-def _simulator(task: Simulations, scoring: Scoring, backend: Backend) -> Simulator:
-    observed = padded(task.observed, task.observation.sample_size)
-    screens = isinstance(task, ScoreTask)
-    scorer = Scorer(
-        observed, task.observed_edges, task.epsilon, scoring, backend, task.distance, screens
-    )
-    return Simulator(load_models(task.models), task.observation, scorer)
+    size, distances = task.observation.sample_size, []
+    most = most_edges(task.observed_edges, task.epsilon, task.distance)
+    experiment = Experiment(load_models(task.models), task.observation, most)
+    for model, theta, seed in zip(task.model, task.theta, task.seed.tolist(), strict=True):
+        if (sample := experiment.sample(model, theta, seed)) is None:
+            raise RuntimeError("an accepted simulation did not regrow from its seed")
+        graph = prepare(sample, size, seed + 1, task.distance)  # With probes of its own.
+        spectrum = reference_spectrum(graph, task.exact, backend)
+        distances.append(umeyama(spectrum, padded(task.observed, size)))
+    return Distances(values=np.array(distances))

@@ -6,8 +6,11 @@ weight so large that the effective sample shrinks.
 
 import numpy as np
 
+from spectrabc_scheduler.smc.population import effective_size
 from spectrabc_shared.spec import Kernel
 from spectrabc_shared.types import Floats
+
+_FEW = 25  # Particles a dimension.
 
 
 def covariances(kernel: Kernel, unit: Floats, weight: Floats) -> Floats:
@@ -18,8 +21,10 @@ def covariances(kernel: Kernel, unit: Floats, weight: Floats) -> Floats:
     centred = unit - np.average(unit, axis=0, weights=weight)
     overall = np.einsum("i,ia,ib->ab", weight / weight.sum(), centred, centred)
     match kernel:
-        case "full":  # Beaumont et al. (2009).
-            spread = 2 * overall
+        case "full":
+            # The best proposal is about twice as wide as the posterior, and the centres supply
+            # half of that. Few particles misjudge its extent, and so get more.
+            spread = (1 + min(1.0, _FEW * dimension / effective_size(weight))) * overall
         case "diagonal":
             spread = 2 * np.diag(np.diag(overall))
         case "local":

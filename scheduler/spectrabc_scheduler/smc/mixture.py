@@ -14,6 +14,8 @@ from spectrabc_shared.types import Floats
 # its prior would forget where it fits, and give its next particle an enormous weight.
 _FEWEST = 60
 _MOST = 1000  # More centres would cost time and change little.
+_FOR_DENSITY = 200
+_BEYOND = 0.3  # What a particle counts for if the new epsilon would have rejected it.
 _PRIOR_PARTICLES = 1.0  # The prior has the chance of so many particles, which bounds every weight.
 
 
@@ -57,7 +59,7 @@ class Mixture:
 
 
 def build_mixture(
-    kernel: Kernel, history: Sequence[Population], model: int, dimension: int
+    kernel: Kernel, history: Sequence[Population], model: int, dimension: int, epsilon: float
 ) -> Mixture:
     """Centre on the model's latest particles. With none in any generation, this is its prior."""
     unit, weight = np.empty((0, dimension)), np.empty(0)
@@ -67,11 +69,16 @@ def build_mixture(
             break
         if len(own):
             unit = np.concatenate([unit, population.unit[own, :dimension]])
-            weight = np.concatenate(
-                [weight, population.weight[own] / population.weight[own].mean()]
-            )
+            near = np.where(population.distance[own].min(axis=1) <= epsilon, 1.0, _BEYOND)
+            relative = population.weight[own] / population.weight[own].mean()
+            weight = np.concatenate([weight, near * relative])
     if not len(unit):
         return Mixture(unit, np.empty((0, dimension, dimension)), weight, 1.0)
     prior_chance = _PRIOR_PARTICLES / (len(unit) + _PRIOR_PARTICLES)
     factors = np.linalg.cholesky(covariances(kernel, unit, weight)).astype(np.float64)
-    return Mixture(unit, factors, (1 - prior_chance) * weight / weight.sum(), prior_chance)
+    # The most effective samples come from a proposal that goes as the root of the posterior. That
+    # favours the thin ends of a ridge, where a particle would otherwise take an outsize weight.
+    some = slice(_FOR_DENSITY)
+    rough = Mixture(unit[some], factors[some], weight[some] / weight[some].sum(), prior_chance)
+    chances = weight / np.sqrt(rough.density(unit))
+    return Mixture(unit, factors, (1 - prior_chance) * chances / chances.sum(), prior_chance)

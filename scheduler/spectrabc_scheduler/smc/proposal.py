@@ -74,7 +74,7 @@ def build_proposal(spec: RunSpec, history: Sequence[Population], epsilon: float)
     """The prior itself for the first generation, and a perturbation of the last after it."""
     candidates = spec.candidates
     mixtures = [
-        build_mixture(spec.kernel, history, m, len(candidate.free))
+        build_mixture(spec.kernel, history, m, len(candidate.free), epsilon)
         for m, candidate in enumerate(candidates)
     ]
     chances = np.array([candidate.probability for candidate in candidates])

@@ -8,7 +8,7 @@ from spectrabc_shared.documents import GenerationSummary, StopReason
 from spectrabc_shared.spec import RunSpec
 from spectrabc_shared.types import Floats
 
-_WITHIN_REACH = 0.08
+_WITHIN_REACH, _TOWARDS_TARGET = 0.04, 0.3
 
 
 def next_epsilon(
@@ -35,9 +35,11 @@ def next_epsilon(
     # The generations just short of the target are the dearest, and hardly sharpen the proposal.
     if target is not None and np.mean(accepted <= target) >= _WITHIN_REACH:
         return target
-    median, lower = float(np.median(accepted)), accepted[accepted < last.epsilon]
-    if median < last.epsilon:
-        return max(median, target or 0.0)
+    # On the way to a target, a generation only tunes the next proposal, so fewer will do.
+    step = float(np.quantile(accepted, 0.5 if target is None else _TOWARDS_TARGET))
+    lower = accepted[accepted < last.epsilon]
+    if step < last.epsilon:
+        return max(step, target or 0.0)
     if len(lower):
         return max(float(lower.max()), target or 0.0)
     return "tied_distances" if target is None else target

@@ -12,6 +12,7 @@ from numpy.polynomial import chebyshev
 from spectrabc_shared.types import Floats
 from spectrabc_worker.numerics.backend import CpuBackend, Probed
 from spectrabc_worker.numerics.primitives import kernel, lanes
+from spectrabc_worker.numerics.quadrature import gauss_rule
 from spectrabc_worker.numerics.reduction import Matrix
 from spectrabc_worker.numerics.spectra import Graph
 
@@ -60,8 +61,7 @@ def _exact_rule(matrix: Matrix) -> tuple[Floats, Floats] | None:
     found = CpuBackend().lanczos([probed], -(-matrix.size // lanes.WIDTH), _STEPS)[0]
     if not found.beta.min() > 1e-2:
         return None
-    nodes, vectors = np.linalg.eigh(np.diag(found.alpha) + np.diag(found.beta[:-1], -1))
-    return nodes, matrix.size * vectors[0] ** 2
+    return gauss_rule(*found, matrix.size)
 
 
 @kernel

@@ -68,16 +68,17 @@ def grow_sf(n_nodes: int, theta: Floats, seed: int, max_edges: int) -> Edges:
     # Each link lists a half of the edge that it reinforced, so added weight is drawn uniformly too.
     reinforced = np.empty(capacity, np.int32)
     last_partner = filled(n_nodes, _END)
-    ends[0], ends[1], n_edges = 0, 1, 1
+    ends[0], ends[1], n_edges, per_omega = 0, 1, 1, 2 / max(omega, 1e-9)
     for new in range(2, n_nodes):
         if n_edges > max_edges:
             break
         older = n_edges
         for _ in range(poisson(stream, counts)):
+            # One draw picks the edge, and a finer part of it the end.
             draw = uniform(stream) * (older + omega * (n_edges - 1))
-            repeat = reinforced[np.uint32(1 + below(stream, n_edges - 1))]
-            half = _choose(-np.int64(draw < older), below(stream, 2 * older), np.int64(repeat))
-            half ^= below(stream, 2)
+            added = np.int64((draw - older) * per_omega)
+            repeat = reinforced[np.uint32(1 + min(max(added, 0) >> 1, n_edges - 2))] ^ (added & 1)
+            half = _choose(-np.int64(draw < older), np.int64(2 * draw), np.int64(repeat))
             target = np.uint32(ends[np.uint32(half)])
             ends[np.uint32(2 * n_edges)], ends[np.uint32(2 * n_edges + 1)] = new, target
             reinforced[np.uint32(n_edges)] = half

@@ -1,5 +1,7 @@
 """Starting vectors for the estimator, and the exact traces that correct their noise."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,6 +17,16 @@ def probe(matrix: Matrix, blocks: int, seed: int) -> Probed:
     """Keep nearby nodes in different probes: only pairs that share a probe add noise."""
     probes = _colours(matrix.starts, matrix.neighbours, blocks)
     return Probed(matrix, probes, _signs(matrix.size, seed))
+
+
+def probe_in_turn(matrix: Matrix, seed: int) -> Probed:
+    """One block with no regard to the edges: noisier, and free."""
+    return Probed(matrix, _in_turn(matrix.size), _signs(matrix.size, seed))
+
+
+@lru_cache(8)
+def _in_turn(n: int) -> Ints:
+    return np.arange(n, dtype=np.int32) % np.int32(lanes.WIDTH)
 
 
 @kernel

@@ -27,7 +27,7 @@ def estimate(alpha: Floats, beta: Floats, traces: Floats) -> Floats | None:
 
     Return None where the quadrature is not to be trusted, and the graph must be solved.
     """
-    if _broke_down(alpha, beta):
+    if _sound_steps(alpha, beta) < len(alpha):
         return None
     size = int(traces[0])
     nodes, sampled, residuals = _radau_rule(alpha, beta)
@@ -44,6 +44,25 @@ def estimate(alpha: Floats, beta: Floats, traces: Floats) -> Floats | None:
         if not _tilt(nodes, counts, traces, 0, k) < _MOST_STRAIN:
             return None
     return _spread(nodes, counts, converged, size)
+
+
+@kernel
+def gauss_rule(alpha: Floats, beta: Floats, size: int) -> tuple[Floats, Floats]:
+    """The plain rule's nodes and counts."""
+    k = min(_sound_steps(alpha, beta) + 1, len(alpha))
+    nodes = alpha[:k].copy()
+    counts = _diagonalise(nodes, beta[:k].copy())[0]
+    for j in range(k):
+        counts[j] = size * counts[j] ** 2
+    return nodes, counts
+
+
+def plain_estimate(alpha: Floats, beta: Floats, size: int) -> Floats:
+    """For a graph that `estimate` declines, and that is too large to solve."""
+    nodes, counts = gauss_rule(alpha, beta, size)
+    values = nodes[np.searchsorted(np.cumsum(counts)[:-1], np.arange(size) + 0.5)]
+    values[-1] = nodes[-1]
+    return values
 
 
 @helper
@@ -70,14 +89,14 @@ def _spread(nodes: Floats, counts: Floats, converged: Flags, size: int) -> Float
 
 
 @helper
-def _broke_down(alpha: Floats, beta: Floats) -> bool:
-    """Whether the recurrence ran out of distinct eigenvalues, as it does in a clique."""
+def _sound_steps(alpha: Floats, beta: Floats) -> int:
+    """The steps before the recurrence ran out of distinct eigenvalues, as it does in a clique."""
     before = 0.0
     for j in range(len(alpha)):
         if not beta[j] > _BREAKDOWN * (abs(alpha[j]) + before):
-            return True
+            return j
         before = beta[j]
-    return False
+    return len(alpha)
 
 
 @helper

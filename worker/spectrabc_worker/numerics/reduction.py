@@ -27,6 +27,8 @@ from spectrabc_worker.numerics.primitives.streams import scramble
 # Components up to this size are solved on the spot, in double precision.
 SMALL = 48
 
+_Rows = tuple[Ints, Ints, NDArray[np.float32]]
+
 
 class Matrix(NamedTuple):
     """The symmetric matrix with sqrt(weights[u] * weights[v]) at each edge, in compressed rows.
@@ -56,6 +58,27 @@ def reduce(edges: Edges, n_nodes: int, normalised: bool = False) -> Reduced:
 
 
 @kernel
+def unreduced(edges: Edges, n_nodes: int, normalised: bool) -> tuple[_Rows, Floats]:
+    """The whole graph as one matrix, and the traces of its powers 0 to 2."""
+    weights, traces = np.ones(n_nodes, np.float32), np.zeros(3)
+    traces[0], traces[2] = n_nodes, 2 * len(edges)
+    if not normalised:
+        return _by_degree(edges, weights), traces
+    degrees = tally(edges.reshape(-1), n_nodes)
+    looped, n_edges, squares = np.empty((len(edges) + n_nodes, 2), np.int32), len(edges), 0.0
+    for e in range(len(edges)):
+        looped[e, 0], looped[e, 1] = edges[e, 0], edges[e, 1]
+        squares += 2 / (np.float64(degrees[edges[e, 0]]) * degrees[edges[e, 1]])
+    for node in range(n_nodes):  # A loop gives an isolated node its eigenvalue 1.
+        looped[n_edges, 0] = looped[n_edges, 1] = node
+        n_edges += int(degrees[node] == 0)
+        weights[node] = 1 / (degrees[node] or 2)
+    traces[1] = n_edges - len(edges)
+    traces[2] = squares + traces[1]
+    return _by_degree(looped[:n_edges], weights), traces
+
+
+@kernel
 def is_bipartite(starts: Ints, neighbours: Ints) -> bool:
     """Of a connected graph."""
     n = len(starts) - 1
@@ -68,9 +91,6 @@ def is_bipartite(starts: Ints, neighbours: Ints) -> bool:
                 return False
             side[v] = 1 - side[u]
     return True
-
-
-_Rows = tuple[Ints, Ints, NDArray[np.float32]]
 
 
 @kernel

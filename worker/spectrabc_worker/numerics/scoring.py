@@ -11,6 +11,7 @@ from spectrabc_shared.types import Distance, Edges, Floats, Scoring
 from spectrabc_worker.numerics.backend import Backend
 from spectrabc_worker.numerics.bounds import edge_bound, most_sample_edges
 from spectrabc_worker.numerics.duality import moment_bound
+from spectrabc_worker.numerics.glance import Glance
 from spectrabc_worker.numerics.spectra import (
     FINEST,
     Effort,
@@ -27,6 +28,13 @@ def umeyama(spectrum: Floats, other: Floats) -> float:
     """The sum of squared differences between two sorted spectra."""
     gaps = spectrum - other
     return round(float(np.add.reduce(gaps * gaps)), _DECIMALS)
+
+
+def most_edges(n_edges: int, epsilon: float, distance: Distance) -> float:
+    """Of an accepted sample, where the data have `n_edges`."""
+    if distance == "laplacian":
+        return limits.LAPLACIAN_EDGE_FACTOR * n_edges
+    return most_sample_edges(n_edges, epsilon)
 
 
 class Efforts(NamedTuple):
@@ -49,7 +57,7 @@ def efforts(n_nodes: int, n_edges: int, epsilon: float, distance: Distance) -> E
     """
     degree = 2 * n_edges / n_nodes
     if distance == "adjacency":
-        variance, noise, resolution, coarser = degree, 9, 8, 0.42
+        variance, noise, resolution, coarser = degree, 9, 6.5, 0.52
     else:
         variance, noise, resolution, coarser = 1 / max(degree, 1), 5, 3.5, 0.2
     # More probes than this would cost as much as a dense solve.
@@ -70,7 +78,6 @@ class Scorer:
     with `n_edges`.
 
     A sample's score depends on nothing but its edges, its seed and these arguments.
-    Without `screens`, every graph is measured, however far outside it lies.
     """
 
     def __init__(
@@ -81,20 +88,16 @@ class Scorer:
         scoring: Scoring,
         backend: Backend,
         distance: Distance = "adjacency",
-        screens: bool = True,
     ):
         self.observed, self.n_edges, self.epsilon = observed, n_edges, epsilon
         self.scoring, self.backend, self.distance = scoring, backend, distance
-        self.screens = screens
-        self.coarse, self.fine, self.coarse_limit, suffice = efforts(
-            len(observed), n_edges, epsilon, distance
-        )
-        self.solves = scoring == "exact" or (not suffice and limits.is_solvable(len(observed)))
-        self.most_edges = (
-            most_sample_edges(n_edges, epsilon)
-            if distance == "adjacency"
-            else limits.LAPLACIAN_EDGE_FACTOR * n_edges
-        )
+        needed = efforts(len(observed), n_edges, epsilon, distance)
+        self.coarse, self.fine = needed.coarse, needed.fine
+        if scoring == "fast":
+            self.glance = Glance(observed, distance, epsilon, self.fine.steps)
+        affordable = limits.is_solvable(len(observed))
+        self.solves = scoring == "exact" or (affordable and not needed.suffice)
+        self.most_edges = most_edges(n_edges, epsilon, distance)
 
     def admits(self, sample: Edges) -> bool:
         """Whether the edge count leaves the sample any chance."""
@@ -107,7 +110,7 @@ class Scorer:
 
     def score(self, graphs: Sequence[Graph]) -> list[float]:
         """Each graph's distance; infinite for one that a cheap test puts outside epsilon."""
-        near = self._screen(graphs) if self.screens else [True] * len(graphs)
+        near = self._screen(graphs)
         found = iter(self.measure([g for g, keep in zip(graphs, near, strict=True) if keep]))
         return [next(found) if keep else math.inf for keep in near]
 
@@ -122,7 +125,7 @@ class Scorer:
 
     def _screen(self, graphs: Sequence[Graph]) -> list[bool]:
         if self.scoring == "fast":
-            return [not d > self.coarse_limit for d in self.estimate(graphs, self.coarse)]
+            return [not d > self.glance.limit for d in self.glance.distances(graphs, self.backend)]
         if self.backend.kind == "cuda":  # The host's moments would cost more than a GPU's solve.
             return [True] * len(graphs)
         # Exact scoring rejects by a true bound alone. The estimate says when one is worth trying.

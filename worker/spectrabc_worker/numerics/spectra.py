@@ -26,18 +26,27 @@ class Effort(NamedTuple):
     """Whether to count triangles and squares, which takes out a third of the noise."""
 
 
-FINEST = Effort(steps=400, blocks=8, cycles=True)
+FINEST = Effort(steps=600, blocks=16, cycles=True)
 
 
-class Graph(NamedTuple):
-    """A graph on its way to a spectrum: what is already solved, and the matrices that are not."""
+class Graph:
+    """A graph on its way to a spectrum. `seed` chooses the estimator's probes.
 
-    n_nodes: int
-    n_edges: int
-    solved: list[Floats]
-    matrices: list[Matrix]
-    seed: int
-    distance: Distance
+    It is reduced on first need, to what is `solved` and the `matrices` that are not.
+    """
+
+    def __init__(self, edges: Edges, n_nodes: int, seed: int, distance: Distance):
+        self.edges, self.n_nodes, self.n_edges = edges, n_nodes, len(edges)
+        self.seed, self.distance = seed, distance
+        self._parts: tuple[list[Floats], list[Matrix]] | None = None
+
+    @property
+    def solved(self) -> list[Floats]:
+        return self._reduced()[0]
+
+    @property
+    def matrices(self) -> list[Matrix]:
+        return self._reduced()[1]
 
     @property
     def solvable(self) -> bool:
@@ -58,6 +67,13 @@ class Graph(NamedTuple):
         values.sort()
         return values
 
+    def _reduced(self) -> tuple[list[Floats], list[Matrix]]:
+        if self._parts is None:
+            eigenvalues, matrices = reduce(self.edges, self.n_nodes, self.distance == "laplacian")
+            solved = [eigenvalues, *(_HOST.eigenvalues(m) for m in matrices if m.size <= _DENSE)]
+            self._parts = solved, [matrix for matrix in matrices if matrix.size > _DENSE]
+        return self._parts
+
 
 def _with_exact_ends(values: Floats, matrix: Matrix) -> Floats:
     """A normalised component has 1 once, and -1 once if it is bipartite."""
@@ -69,18 +85,18 @@ def _with_exact_ends(values: Floats, matrix: Matrix) -> Floats:
 
 
 def prepare(edges: Edges, n_nodes: int, seed: int = 0, distance: Distance = "adjacency") -> Graph:
-    """Reduce a graph and solve its small components. `seed` chooses the estimator's probes."""
-    eigenvalues, matrices = reduce(edges, n_nodes, distance == "laplacian")
-    solved = [eigenvalues, *(_HOST.eigenvalues(m) for m in matrices if m.size <= _DENSE)]
-    large = [matrix for matrix in matrices if matrix.size > _DENSE]
-    return Graph(n_nodes, len(edges), solved, large, seed, distance)
+    return Graph(edges, n_nodes, seed, distance)
 
 
 def best_spectrum(graph: Graph, backend: Backend) -> Floats:
     """Exact where a dense solve is affordable, and otherwise the finest estimate."""
-    if graph.solvable:
-        return exact_spectrum(graph, backend)
-    return estimated_spectra([graph], FINEST, backend)[0]
+    return reference_spectrum(graph, graph.solvable, backend)
+
+
+def reference_spectrum(graph: Graph, exact: bool, backend: Backend) -> Floats:
+    return (
+        exact_spectrum(graph, backend) if exact else estimated_spectra([graph], FINEST, backend)[0]
+    )
 
 
 def exact_spectrum(graph: Graph, backend: Backend) -> Floats:
@@ -96,8 +112,13 @@ def estimated_spectra(graphs: Sequence[Graph], effort: Effort, backend: Backend)
     tridiagonals = iter(backend.lanczos(batch, effort.blocks, effort.steps))
 
     def eigenvalues(matrix: Matrix) -> Floats:
-        values = quadrature.estimate(*next(tridiagonals), probing.traces(*matrix, effort.cycles))
-        return backend.eigenvalues(matrix) if values is None else values
+        found = next(tridiagonals)
+        values = quadrature.estimate(*found, probing.traces(*matrix, effort.cycles))
+        if values is not None:
+            return values
+        if limits.is_solvable(matrix.size):
+            return backend.eigenvalues(matrix)
+        return quadrature.plain_estimate(*found, matrix.size)
 
     return [graph.spectrum([eigenvalues(matrix) for matrix in graph.matrices]) for graph in graphs]
 
