@@ -18,14 +18,15 @@ from spectrabc_worker.numerics.bounds import (
     most_sample_edges,
 )
 from spectrabc_worker.numerics.duality import moment_bound
-from spectrabc_worker.numerics.growth import grow_da
+from spectrabc_worker.numerics.experiment import Experiment
+from spectrabc_worker.numerics.growth import grow_da, grow_dac, grow_dacr
 from spectrabc_worker.numerics.observation import observe
 from spectrabc_worker.numerics.reduction import reduce
 from spectrabc_worker.numerics.scoring import Scorer
-from spectrabc_worker.numerics.simulation import Simulator
 from spectrabc_worker.numerics.spectra import (
     FINEST,
     Effort,
+    best_spectrum,
     estimated_spectra,
     exact_spectrum,
     prepare,
@@ -219,15 +220,50 @@ def test_the_estimate_of_an_awkward_graph_is_near_its_own_spectrum(name):
 def test_a_network_past_the_memory_limit_is_rejected_if_its_sample_is_already_too_dense(
     monkeypatch,
 ):
-    observed = dense_spectrum(GRAPHS["path"][:149], 150)
-    scorer = scorer_for(observed, 20.0, "fast", BACKEND)
-    simulator = Simulator([(grow_da, 2)], Observation("detected", 3000, 150), scorer)
-    runaway = np.array([0.02, 0.7])
-    monkeypatch.setattr(limits, "MAX_GROWN_EDGES", 500_000)
-    assert simulator.sample(0, runaway, 1) is None
-    monkeypatch.setattr(limits, "MAX_GROWN_EDGES", 20_000)
+    def runaway(limit):
+        monkeypatch.setattr(limits, "MAX_GROWN_EDGES", limit)
+        experiment = Experiment([(grow_da, 2)], Observation("giant", 3000, 150), 240)
+        return experiment.sample(0, np.array([0.02, 0.7]), 1)
+
+    assert runaway(500_000) is None
     with pytest.raises(MemoryError, match="limit of 20,000 edges"):
-        simulator.sample(0, runaway, 1)
+        runaway(20_000)
+
+
+@pytest.mark.parametrize("scheme", ["uniform", "detected", "giant"])
+@pytest.mark.parametrize("size", [80, 200])
+def test_stopping_growth_early_loses_no_sample_that_could_fit(scheme, size):
+    observation, rng = Observation(scheme, 400, size), np.random.default_rng(size)
+    models = [(grow_da, 2), (grow_dac, 2), (grow_dacr, 4)]
+    experiment, fitting, stopped = Experiment(models, observation, 3 * size), 0, 0
+    for seed in range(900):
+        (grow, n), theta = models[seed % 3], rng.uniform([0.1, 0, 0, 0], [0.7, 1, 1, 30])
+        whole = observe(grow(400, theta[:n], seed, 400**2), observation, seed)
+        sample = experiment.sample(seed % 3, theta, seed)
+        if whole is not None and len(whole) <= 3 * size:
+            fitting += 1
+            assert np.array_equal(sample, whole)
+        stopped += sample is None and whole is not None
+    assert fitting > 50
+    assert stopped > 10 or scheme == "giant"
+
+
+def test_a_glance_drops_most_that_is_far_and_nothing_that_is_near():
+    observed = dense_spectrum(next(samples(1, 0)), 706)
+    scorer = scorer_for(observed, 25.0, "fast", BACKEND)
+    graphs = [scorer.prepare(s, seed) for seed, s in enumerate(samples(1200, 1))]
+    measured, kept = np.array(scorer.measure(graphs)), np.isfinite(scorer.score(graphs))
+    assert np.sum(measured <= 25) > 100
+    assert kept[measured <= 25].all()
+    assert not kept[measured > 75].any()
+
+
+@pytest.mark.parametrize("name", ["clique", "two cliques", "hypercube", "two complexes"])
+def test_a_graph_too_large_to_solve_is_estimated_however_awkward(name, monkeypatch):
+    edges, observed = GRAPHS[name], dense_spectrum(GRAPHS[name], N)
+    monkeypatch.setattr(limits, "MAX_SOLVED_NODES", 100)
+    monkeypatch.setattr(BACKEND, "eigenvalues", None)
+    assert np.sum((best_spectrum(prepare(edges, N), BACKEND) - observed) ** 2) < 1e-2 * len(edges)
 
 
 def test_the_estimate_is_accurate_near_epsilon():

@@ -75,7 +75,11 @@ def unreduced(edges: Edges, n_nodes: int, normalised: bool) -> tuple[_Rows, Floa
         weights[node] = 1 / (degrees[node] or 2)
     traces[1] = n_edges - len(edges)
     traces[2] = squares + traces[1]
-    return _by_degree(looped[:n_edges], weights), traces
+    starts, neighbours, weights = _by_degree(looped[:n_edges], weights)
+    for row in range(n_nodes):  # Both ends of a loop went to its row's first place.
+        if neighbours[starts[row]] == row:
+            neighbours[starts[row] + 1] = row
+    return (starts, neighbours, weights), traces
 
 
 @kernel
@@ -169,7 +173,7 @@ def _small_eigenvalues(edges: Edges, weights: NDArray[np.float32]) -> Floats:
 def _by_degree(edges: Edges, weights: NDArray[np.float32]) -> _Rows:
     n_nodes = len(weights)
     degrees = tally(edges.reshape(-1), n_nodes)
-    order = group(degrees, n_nodes)[1]
+    order = group(degrees, n_nodes + 1)[1]
     label, ranked = np.empty(n_nodes, np.int32), np.empty(n_nodes, np.int32)
     ranked_weights = np.empty(n_nodes, np.float32)
     for rank in range(n_nodes):
