@@ -1,0 +1,59 @@
+"""Real tasks without a pool, answered in any order."""
+
+import random
+
+from spectrabc import read_network
+from spectrabc_scheduler import analyses, runs
+from spectrabc_scheduler.loop import Loop
+from spectrabc_shared import broker
+from spectrabc_shared.analyses.calibration import CalibrationRequest
+from spectrabc_shared.spec import FitRequest, resolve
+from spectrabc_worker.tasks import run_task
+
+
+class Shuffler:
+    """Runs one waiting task at each poll, after the trip that a broker would give it."""
+
+    def __init__(self, slots=3, seed=0):
+        self.slots, self.rng, self.waiting, self.ran = slots, random.Random(seed), {}, []
+
+    def submit(self, ticket, task):
+        payload, blobs = broker.encode(task)
+        self.waiting[ticket] = broker.decode(payload, next(iter(blobs.values()), None))
+
+    def withdraw(self, tickets):
+        for ticket in tickets:
+            self.waiting.pop(ticket)
+
+    def poll(self, timeout):
+        if not self.waiting:
+            return []
+        ticket = self.rng.choice(list(self.waiting))
+        self.ran.append(self.waiting.pop(ticket))
+        return [(ticket, broker.RESULT.validate_json(run_task(self.ran[-1]).model_dump_json()))]
+
+    def simulations(self):
+        return sum(len(task.seed) for task in self.ran if task.work.kind == "match")
+
+
+def drive(lease, executor, until=lambda: False):
+    loop = Loop(executor)
+    loop.add(lease)
+    while loop.busy and not until():
+        loop.step()
+    loop.interrupt()
+
+
+def fit(database, edges, **options):
+    network = read_network(edges)
+    request = FitRequest.parse({"seed": 1, "particles": 30, "device": "cpu", **options})
+    lease = runs.start(database, network, resolve(request, network.summary()))
+    drive(lease, Shuffler())
+    return runs.get(database, lease.job.id)
+
+
+def calibrate(database, run, executor=None, until=lambda: False, **options):
+    """The job, once it has ended or been interrupted."""
+    job, lease = analyses.start(database, "calibrate", run.id, CalibrationRequest.parse(options))
+    drive(lease, executor or Shuffler(), until)
+    return analyses.get(database, job.id)

@@ -1,0 +1,69 @@
+"""The command, the Python function and the server."""
+
+import json
+import subprocess
+
+import pytest
+from sqlalchemy import func, select
+
+import spectrabc
+from spectrabc_scheduler.store import schema
+from tests.calibration.in_process import calibrate, fit
+from tests.command import COMMAND, document, wait_for
+from tests.command import run as command
+from tests.service.stack import Server
+
+OPTIONS = {"data_sets": 8, "particles": 40, "max_simulations": 4000}
+FLAGS = ["--data-sets", "8", "--particles", "40", "--budget", "4000"]
+
+
+def small_run(database):
+    edges = spectrabc.simulate("LPA", 40, {"m": 2}, seed=1)
+    return fit(database, edges, genome_size=60, models="DAC,LPA", max_generations=9)
+
+
+def test_a_killed_command_goes_on_at_a_server_to_the_same_answer(database, home):
+    run = small_run(database)
+    expected = calibrate(database, small_run(database), **OPTIONS).result
+    expected = expected.model_copy(update={"run_id": run.id}).model_dump(mode="json")
+    plan = document("calibrate", run.id, *FLAGS, "--dry-run")
+    assert plan["cost"]["simulations"] == 4000
+    assert spectrabc.jobs(run) == []
+
+    def stored():
+        with database.read() as connection:
+            count = select(func.count()).select_from(schema.parts).filter_by(run_id=run.id)
+            return connection.scalar(count)
+
+    arguments = [*COMMAND, "calibrate", run.id, *FLAGS, "--workers", "1"]
+    process = subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True)
+    wait_for(stored)
+    process.kill()
+    assert "Expected cost: up to 4,000 simulations" in process.communicate()[1]
+    assert spectrabc.jobs(run)[0].status == "interrupted"
+
+    with Server("--workers", 1, SPECTRABC_HOME=home) as server:
+        assert server.http.post(f"/runs/{run.id}/calibrations/plan", json=OPTIONS).json() == plan
+        refused = server.http.post(f"/runs/{run.id}/calibrations", json={"data_sets": 1})
+        assert refused.status_code == 422
+        found = spectrabc.calibrate(run, server=server.url, progress=False, **OPTIONS)
+    assert json.loads(found.model_dump_json()) == expected
+    assert "The true model came first" in str(found)
+    assert document("calibrate", run.id, *FLAGS) == expected
+    assert len(spectrabc.jobs(run)) == 1
+
+
+def test_bad_options_are_refused_before_anything_starts(database):
+    run = small_run(database)
+    for options, words in [
+        ({"data_sets": 1}, "needs at least one"),
+        ({"data_sets": 1000, "particles": 1000}, "at most 400,000"),
+        ({"max_simulations": 5}, "max_simulations"),
+        ({"edge_factor": float("nan")}, "edge_factor"),
+        ({"budgets": 5}, "no such option"),
+    ]:
+        with pytest.raises(spectrabc.InputError, match=words):
+            spectrabc.calibrate(run, **options)
+    assert spectrabc.jobs(run) == []
+    done = command("calibrate", "nothing")
+    assert (done.returncode, done.stderr) == (2, "Error: There is no run 'nothing'.\n")

@@ -1,0 +1,163 @@
+"""The shared simulations give each data set its right posterior, however the job is run."""
+
+import numpy as np
+import pytest
+from sqlalchemy import func, select
+
+import spectrabc
+from spectrabc.calibration import Calibration
+from spectrabc_scheduler import analyses, runs
+from spectrabc_scheduler.store import schema
+from spectrabc_shared.targets import ANY_MODEL, Targets
+from spectrabc_shared.types import Observation
+from spectrabc_worker.devices import open_backend
+from spectrabc_worker.numerics.matching import Matcher
+from spectrabc_worker.numerics.observation import observe
+from spectrabc_worker.numerics.scoring import umeyama
+from spectrabc_worker.numerics.spectra import exact_spectrum, prepare
+from tests.calibration import exact
+from tests.calibration.in_process import Shuffler, calibrate, fit
+from tests.statistics import Z
+
+PATH = [(0, 1), (1, 2), (2, 3)]
+SMALL = {"data_sets": 12, "particles": 40}
+
+
+def sample(model, parameters, observation, seed):
+    grown = spectrabc.simulate(model, observation.genome_size, parameters, seed=seed)
+    return observe(grown, observation, seed)
+
+
+def small_run(database, scheme="detected", **options):
+    edges = sample("DACL", {"m": 2}, Observation(scheme, 40, 24), 1)
+    options = {"models": "DAC,LPA", "max_generations": 6} | options
+    return fit(database, edges, genome_size=40, observation=scheme, **options)
+
+
+def test_posteriors_are_the_exact_ones_on_tiny_networks(database):
+    weights = {"DA": 1, "LPA": 4, "DACR": 2}
+    run = fit(
+        database,
+        PATH,
+        genome_size=exact.GENOME_SIZE,
+        observation="detected",
+        models=list(weights),
+        model_priors=weights,
+        epsilon=0,
+    )
+    options = {"data_sets": 18, "particles": 500, "edge_factor": 2, "max_simulations": 16_000}
+    found = calibrate(database, run, **options).result
+    assert found.simulations > 4000, "later rounds must have moved the proposal"
+    observation, checked = run.provenance.settings.observation, set()
+    for each in found.data_sets:
+        truth = {name: estimate.truth for name, estimate in each.parameters.items()}
+        edges = sample(each.model, truth, observation, each.seed)
+        assert len(edges) == each.edges
+        probabilities, moments = exact.posterior(edges, "detected", 4, weights=weights)
+        if each.epsilon == 0:
+            checked.add(each.edges)
+            for name, p in probabilities.items():
+                # With uneven weights, one model's share can be as noisy as an even split.
+                assert abs(each.probabilities[name] - p) <= Z * 0.5 / np.sqrt(each.ess)
+        for name, estimate in each.parameters.items() if each.parameter_epsilon == 0 else ():
+            mean, sd = moments[each.model, name]
+            assert abs(estimate.mean - mean) <= Z * sd / np.sqrt(each.parameter_ess)
+            checked.add(each.model)
+    assert checked >= {3, 4, 5, *weights}
+
+
+@pytest.mark.parametrize("distance", ["adjacency", "laplacian"])
+def test_screening_loses_no_simulation_within_a_tolerance(distance):
+    observation, backend = Observation("detected", 400, 260), open_backend("cpu")
+    graphs = [sample("DACR", {"m": 2 + seed % 5}, observation, seed) for seed in range(46)]
+    spectra = [exact_spectrum(prepare(edges, 260, 0, distance), backend) for edges in graphs]
+    true = np.array([[umeyama(each, data) for data in spectra[:6]] for each in spectra[6:]])
+    limit, model = np.sort(true, axis=0)[9:11].mean(axis=0), np.array([ANY_MODEL] * 5 + [1])
+    edges = np.array([len(each) for each in graphs[:6]])
+    targets = Targets(np.arange(6), edges, model, np.zeros(6), limit, np.zeros(6, int))
+    matcher = Matcher(np.float32(spectra[:6]), targets, distance, "exact", backend)
+    admitted = [matcher.admit(row, each, row % 2, row) for row, each in enumerate(graphs[6:])]
+    found = np.full_like(true, np.inf)
+    for row, taken, distances in matcher.match(list(filter(None, admitted))):
+        found[row, taken] = distances
+    expected = np.where(true < limit, true, np.inf)
+    expected[::2, 5] = np.inf
+    np.testing.assert_allclose(found, expected, rtol=1e-3)
+
+
+def test_interruptions_workers_and_smaller_budgets_change_no_bit(database):
+    run, twin = small_run(database, max_generations=9), small_run(database, max_generations=9)
+    whole = calibrate(database, twin, Shuffler(1), max_simulations=4500, **SMALL).result
+    assert (whole.simulations, whole.stop_reason) == (4500, "max_simulations")
+
+    first, second, third = Shuffler(2, 1), Shuffler(5, 2), Shuffler(3, 3)
+    options = {"max_simulations": 3072, **SMALL}
+    job = calibrate(database, run, first, lambda: first.simulations() > 1200, **options)
+    assert job.status == "interrupted"
+    analyses.cancel(database, job.id)
+    assert calibrate(database, run, second, **options).id == job.id
+    larger = calibrate(database, run, third, max_simulations=4500, **SMALL).result
+    assert larger == whole.model_copy(update={"run_id": run.id})
+    assert sum(each.simulations() for each in (first, second, third)) == 4500
+    assert {task.work.kind for task in second.ran + third.ran} == {"match"}
+
+    runs.delete(database, run.id)
+    runs.delete(database, twin.id)
+    with database.read() as connection:
+        assert connection.scalar(select(func.count()).select_from(schema.parts)) == 0
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"scheme": "giant", "distance": "laplacian", "repeats": 2},
+        {"scheme": "uniform", "screened": 30, "scoring": "exact", "priors": {"alpha": 0.2}},
+        {"models": "LPA", "priors": {"m": 2}},
+    ],
+    ids=["giant laplacian repeats", "screened exact fixed", "nothing free"],
+)
+def test_a_calibration_follows_the_settings_of_its_run(database, options):
+    run = small_run(database, **options)
+    job = calibrate(database, run, max_simulations=2000, **SMALL)
+    found, spec = job.result, run.provenance.settings
+    assert found.nodes == options.get("screened", 24)
+    assert {m: list(p) for m, p in found.parameters.items()} == {
+        candidate.name: candidate.free for candidate in spec.candidates
+    }
+    assert len(found.data_sets) == 12
+    for each in found.data_sets:
+        assert 0.8 <= each.edges / run.provenance.network.edges <= 1.25
+        assert each.parameter_epsilon >= each.epsilon >= run.epsilon
+        assert each.settled == (each.epsilon == run.epsilon)
+    assert "shared simulations" in str(Calibration.model_validate(dict(found)))
+
+
+def test_a_coarse_run_is_calibrated_at_its_own_tolerance_and_early(database):
+    run = small_run(database, max_generations=1)
+    found = calibrate(database, run, max_simulations=10**6, **SMALL).result
+    assert (found.stop_reason, found.tolerance.settled) == ("settled", 12)
+    assert found.tolerance.epsilon == found.tolerance.target == run.epsilon
+    assert found.simulations < 5000
+
+
+def test_data_sets_stop_about_where_a_fit_stops(database):
+    run = small_run(database, models="DAC", max_generations=None, min_acceptance=0.1, particles=200)
+    assert run.stop_reason == "min_acceptance"
+    found = calibrate(database, run, data_sets=4, particles=50, max_simulations=10**5).result
+    assert found.stop_reason == "settled"
+    assert found.tolerance.settled == 4
+    # A round at most doubles the simulations, though a sharper proposal gains a little more.
+    assert 0.1 / 4 < found.tolerance.acceptance < 0.1
+
+
+def test_a_model_that_cannot_make_such_a_network_is_named(database):
+    run = small_run(database, priors={"LPA.m": 30}, max_generations=2)
+    found = calibrate(database, run, max_simulations=1000, **SMALL).result
+    assert list(found.confusion) == ["DAC"]
+    assert any(text.startswith("LPA never made a network") for text in found.warnings)
+
+
+def test_a_time_budget_that_allows_no_round_says_so(database):
+    job = calibrate(database, small_run(database, max_generations=1), max_time=1e-9, **SMALL)
+    assert job.status == "failed"
+    assert "time ran out" in job.error
