@@ -59,7 +59,7 @@ def _overlays(spectra: Spectra) -> Table:
         add(each.name, each.nodes, each.edges_per_node, each.max_degree, each.m1, each.transitivity)
     for model in spectra.models:
         sizes = (model.nodes.mean, model.edges_per_node.mean, model.max_degree.mean)
-        add(model.name, *sizes, model.m1.mean if model.m1 else None, model.transitivity.mean)
+        add(model.label, *sizes, model.m1.mean if model.m1 else None, model.transitivity.mean)
     usual, n = spectra.ranges, spectra.nodes
     table.add_row(
         "Protein networks",
@@ -81,4 +81,4 @@ def _recipe(model: ModelSpectrum) -> str:
         parts.append(", ".join(f"{name} {value:g}" for name, value in model.parameters.items()))
     if model.adjusted:
         parts.append(f"{', '.join(model.adjusted)} moved to match the density")
-    return f"{model.name}: {'; '.join(parts)}"
+    return f"{model.label}: {'; '.join(parts)}"

@@ -9,19 +9,25 @@ _SOLID, _DASHED = [1, 0], [5, 3]
 
 def spectral_plot(spectra: Spectra) -> Figure:
     networks, models = [spectra, *spectra.networks], spectra.models
-    names = [each.name for each in networks] + [each.name for each in models]
+    names = [each.name for each in networks] + [each.label for each in models]
     colours = {spectra.name: INK} | model_colours(names[1:])
     dashes = [_SOLID] * len(networks) + [_DASHED] * len(models)
     # A row a curve keeps the spec small. The first network comes last, and so is drawn on top.
     rows: list[Spec] = [
-        {"name": each.name, "x": spectra.x, "density": each.density, "sd": each.density_sd}
+        {"name": each.label, "x": spectra.x, "density": each.density, "sd": each.density_sd}
         for each in models
     ]
     rows += [
         {"name": each.name, "x": spectra.x, "density": each.density} for each in networks[::-1]
     ]
 
-    legend = {"orient": "right", "labelLimit": 240, "symbolType": "stroke", "symbolSize": 400}
+    legend = {
+        "orient": "right",
+        "labelLimit": 240,
+        "symbolType": "stroke",
+        "symbolSize": 400,
+        "symbolOpacity": 1,
+    }
     scale = {"domain": names, "range": [colours[name] for name in names]}
     y = {"type": "quantitative", "title": "Spectral density"}
     band = {

@@ -1,14 +1,13 @@
 """Check a request against its networks and the models, and fill in the defaults."""
 
 from collections.abc import Sequence
-from typing import get_args
 
 from spectrabc_shared.analyses.spectra import (
     MAX_EXACT_NODES,
     MAX_OVERLAY_EDGES,
     MAX_OVERLAYS,
     MAX_REALISED_EDGES,
-    NullModel,
+    NULL_LABELS,
     Overlay,
     SpectraRequest,
     SpectraSettings,
@@ -17,7 +16,7 @@ from spectrabc_shared.errors import InputError, LimitError
 from spectrabc_shared.models import catalogue, find_model
 from spectrabc_shared.network import NetworkSummary
 
-_NULLS: tuple[str, ...] = get_args(NullModel)
+_NULLS = tuple(NULL_LABELS)
 _SHORT_NAMES = dict(zip(("er", "ws", "ba", "ring"), _NULLS, strict=True))
 _REWIRING = 0.3
 
@@ -29,7 +28,7 @@ def resolve(request: SpectraRequest, networks: Sequence[NetworkSummary]) -> Spec
     given = _values_by_model(request.parameters, list(names))
     return SpectraSettings(
         **request.model_dump(exclude={"labels", "models", "parameters", "match_density"}),
-        labels=_labels(request.labels, networks, list(names)),
+        labels=_labels(request.labels, networks, [NULL_LABELS.get(n, n) for n in names]),
         models=[_overlay(name, given[name], request.match_density) for name in names],
     )
 

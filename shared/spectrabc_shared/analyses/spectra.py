@@ -15,6 +15,12 @@ MAX_REALISED_EDGES = 20_000_000  # Over one model's realisations.
 MAX_EXACT_NODES = 20_000  # The dense matrix then takes 1.6 GB.
 
 NullModel = Literal["erdos-renyi", "watts-strogatz", "barabasi-albert", "ring-lattice"]
+NULL_LABELS = {
+    "erdos-renyi": "Erdős-Rényi",
+    "watts-strogatz": "Watts-Strogatz",
+    "barabasi-albert": "Barabási-Albert",
+    "ring-lattice": "Ring lattice",
+}
 Eigenvalues = Literal["auto", "exact", "estimated"]
 Statistic = Literal["edges_per_node", "max_degree", "m1", "transitivity"]
 
@@ -189,6 +195,7 @@ class ModelSpectrum(Document, frozen=True):
     """A model's giant component, matched to that of the first network."""
 
     name: str
+    label: str = Field(description="Its name in tables and plots.")
     null: bool
     realisations: int
     parameters: dict[str, float]
