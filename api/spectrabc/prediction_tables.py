@@ -73,8 +73,6 @@ def _degrees(band: SampleDegrees) -> Table:
 
 
 def _parameters(prediction: Prediction) -> Iterator[RenderableType]:
-    if not prediction.parameters:
-        return
     table = new_table(["Parameter", "Models"], ["Their probability", "Mean", "95% interval"])
     for name, each in prediction.parameters.items():
         table.add_row(

@@ -1,6 +1,5 @@
 """Model averaging and the checks of fit, on real fits. Most drive the tasks in this process."""
 
-import dataclasses
 import json
 
 import networkx as nx
@@ -14,10 +13,11 @@ from spectrabc_scheduler import analyses, runs
 from spectrabc_scheduler.loop import Loop
 from spectrabc_scheduler.prediction import draws, planning
 from spectrabc_scheduler.store import generations
+from spectrabc_shared import models
 from spectrabc_shared.analyses.prediction import PredictionRequest, PredictionTask, Simulate
 from spectrabc_shared.messages import Result
-from spectrabc_shared.models import ModelSpec, Parameter, catalogue, find_model
-from spectrabc_shared.priors import Uniform
+from spectrabc_shared.models import ModelSpec, Parameter, find_model
+from spectrabc_shared.priors import Fixed, Uniform
 from spectrabc_shared.spec import FitRequest, resolve
 from spectrabc_shared.types import Observation
 from spectrabc_shared.wire import ModelRef
@@ -31,6 +31,7 @@ GENOME = 160
 WHOLE = spectrabc.simulate("DACL", GENOME, {"delta": 0.5, "alpha": 0.2, "m": 2}, seed=1)
 SAMPLE = observe(WHOLE, Observation("uniform", GENOME, 100), 1)
 RESULT = TypeAdapter(Result)
+UNUSED = Parameter("unused", "has no effect", 0, 1, Fixed(value=0.3), 0.3)
 
 
 class Here(Shuffler):
@@ -65,8 +66,10 @@ def predict(database, run, executor=None, **options):
     return Prediction(**dict(job.result))
 
 
-def install(monkeypatch, name, grow, *parameters):
-    monkeypatch.setitem(catalogue(), name, ModelSpec(name, 1, name, parameters, grow))
+def install(monkeypatch, name, grow, parameter=UNUSED, version=1):
+    """By default, a model with no free parameter."""
+    model = ModelSpec(name, version, name, (parameter,), grow)
+    monkeypatch.setitem(models._registered, name.casefold(), model)
 
 
 def graph_of(edges, n_nodes):
@@ -201,8 +204,7 @@ def test_networks_smaller_than_the_data_are_left_out(database, monkeypatch):
     assert found.full_network.proteins_with_partners.mean == GENOME
     assert found.degree_distribution.last[-1] > 10  # The samples still include the cliques.
     assert any("leaves out" in note for note in found.notes)
-    assert found.parameters == {}
-    assert "Parameter" not in str(found)
+    assert found.parameters["unused"].mean == found.parameters["unused"].upper == 0.3
 
     dense = np.array(nx.watts_strogatz_graph(100, 8, 0).edges)
     found = predict(database, fit(database, dense, **wide))
@@ -221,18 +223,18 @@ def test_three_proteins_observed_whole_are_their_own_prediction(database):
 
 def test_lost_simulations_are_counted_by_cause(monkeypatch):
     graphs = [nx.path_graph(2), nx.complete_graph(40), nx.cycle_graph(40)]
-    calls = []
+    tried = set()
 
     def grow(n_nodes, theta, seed, max_edges):
-        calls.append(min(seed % 4, 2))
-        return np.array(graphs[calls[-1]].edges, np.int32)
+        tried.add(seed)
+        return np.array(graphs[min(seed % 4, 2)].edges, np.int32)
 
     install(monkeypatch, "Three", grow)
     step = Simulate(
-        models=[ModelRef(name="Three", version=1, n_parameters=0)],
+        models=[ModelRef(name="Three", version=1, n_parameters=1)],
         observation=Observation("detected", 40, 20),
         model=np.zeros(3, int),
-        theta=np.zeros((3, 0)),
+        theta=np.zeros((3, 1)),
         seed=np.array([100, 201, 302]),
         observed=np.zeros(20),
         observed_edges=15,
@@ -242,7 +244,7 @@ def test_lost_simulations_are_counted_by_cause(monkeypatch):
         groups=np.arange(21),
     )
     columns = run_task(PredictionTask(step=step)).columns
-    assert calls == [0, 1, 2, 1, 2, 2]
+    assert tried == {100, 101, 102, 201, 202, 302}
     assert (columns["no_sample"].sum(), columns["runaway"].sum(), len(columns["m1"])) == (1, 2, 3)
 
 
@@ -277,15 +279,15 @@ def test_too_many_accepted_repeats_are_thinned(database, monkeypatch):
 
 
 def test_a_run_made_with_other_versions_is_refused(database, monkeypatch):
-    run = fit(database, max_generations=1)
+    install(monkeypatch, "Mine", lambda *_: WHOLE)
+    run = fit(database, models="Mine", max_generations=1)
     with monkeypatch.context() as patch:
         patch.setattr(planning, "NUMERICS_VERSION", 999)
         with pytest.raises(spectrabc.InputError, match="of the numerics, and 999 is installed"):
             spectrabc.predict(run)
-    with monkeypatch.context() as patch:
-        patch.setitem(catalogue(), "SF", dataclasses.replace(find_model("SF"), version=77))
-        with pytest.raises(spectrabc.InputError, match="of model SF, and 77 is installed"):
-            spectrabc.predict(run)
+    install(monkeypatch, "Mine", lambda *_: WHOLE, version=2)
+    with pytest.raises(spectrabc.InputError, match="version 1 of Mine"):
+        analyses.submit(database, "predict", run.id, PredictionRequest())
     assert spectrabc.jobs(run) == []
 
 

@@ -87,7 +87,8 @@ def _checks(data: Columns, fresh: Columns, sizes: Longs) -> dict[CheckName, Chec
 def _from_the_mean(spectra: Floats, sizes: Longs) -> Floats:
     """Each spectrum's distance from the mean of the others, a rule that treats the data alike."""
     gaps = (spectra - spectra.mean(axis=0)) * len(spectra) / (len(spectra) - 1)
-    return np.round(np.sum(gaps**2 * sizes, axis=1), 6)
+    distances: Floats = np.sum(gaps**2 * sizes, axis=1)
+    return distances.round(6)  # So that equal spectra tie.
 
 
 def _band(observed: Floats, simulated: Floats, groups: Longs) -> SpectrumBand:

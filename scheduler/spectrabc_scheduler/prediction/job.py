@@ -10,7 +10,7 @@ from spectrabc_scheduler.observing import observed_spectrum
 from spectrabc_scheduler.prediction import averaging, draws
 from spectrabc_scheduler.prediction.checks import Columns, fit_checks
 from spectrabc_scheduler.prediction.notes import notes
-from spectrabc_scheduler.prediction.planning import Settings, refusal
+from spectrabc_scheduler.prediction.planning import Settings, require_regrowable
 from spectrabc_scheduler.smc.population import Draws, effective_size
 from spectrabc_scheduler.stages import Ending, JobFailedError, Stage, TaskList
 from spectrabc_scheduler.store import generations, jobs, networks
@@ -22,7 +22,9 @@ from spectrabc_shared.analyses.prediction import (
     PredictionTask,
     Regrow,
     Simulate,
+    Step,
 )
+from spectrabc_shared.errors import InputError
 from spectrabc_shared.messages import Result
 from spectrabc_shared.types import Floats
 
@@ -48,8 +50,10 @@ class PredictionJob:
         self.max_time: float | None = None
 
     def stages(self) -> Generator[Stage, None, Ending]:
-        if reason := refusal(self._run):  # A queued job can outlive an upgrade.
-            raise JobFailedError(reason)
+        try:
+            require_regrowable(self._run)  # A queued job can outlive an upgrade.
+        except InputError as error:
+            raise JobFailedError(str(error)) from None
         spec, settings, population = self._spec, self._settings, self._population
         observed = yield from observed_spectrum(self._lease, spec.distance, self.device)
         winner = int(population.probabilities(len(spec.candidates)).argmax())
@@ -58,7 +62,7 @@ class PredictionJob:
         simulate = list(
             self._simulate(draws.fresh(population, winner, settings.simulations, rng), observed)
         )
-        steps = [self._measure(), *simulate, *self._regrow(accepted)]
+        steps: list[Step] = [self._measure(), *simulate, *self._regrow(accepted)]
         stage = TaskList("prediction", [PredictionTask(step=s, device=self.device) for s in steps])
         yield stage
 

@@ -66,9 +66,12 @@ class Measure(Message, frozen=True):
     groups: Array
 
 
+Step = Regrow | Simulate | Measure
+
+
 class PredictionTask(BaseTask, frozen=True):
     kind: Literal["prediction"] = "prediction"
-    step: Annotated[Regrow | Simulate | Measure, Field(discriminator="kind")]
+    step: Annotated[Step, Field(discriminator="kind")]
 
     @property
     def models(self) -> list[ModelRef]:

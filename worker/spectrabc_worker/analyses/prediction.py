@@ -76,7 +76,8 @@ def _most_edges(step: Regrow | Simulate) -> float:
 def _simulate(step: Simulate, backend: Backend) -> Row:
     """A row that gives no sample has no row in the result, but its tries are counted."""
     n_nodes, source = step.observation.sample_size, _Source(step)
-    samples, twins, lost = [], {}, Counter[str]()
+    samples: list[tuple[Edges, int]] = []
+    twins, lost = {}, Counter[str]()
     for model, theta, seed, paired in zip(
         step.model, step.theta, step.seed.tolist(), step.paired, strict=True
     ):
@@ -138,7 +139,7 @@ def _measure(step: Measure, backend: Backend) -> Row:
 def _checked(
     sample: Edges, observation: Observation, spectra: dict[Distance, Floats], groups: Longs
 ) -> Row:
-    curves = {kind: features.grouped(spectrum, groups) for kind, spectrum in spectra.items()}
+    curves: Row = {kind: features.grouped(spectrum, groups) for kind, spectrum in spectra.items()}
     return {**features.statistics(sample, observation.sample_size), **curves}
 
 
