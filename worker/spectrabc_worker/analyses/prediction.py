@@ -7,7 +7,6 @@ from typing import Any, assert_never, get_args
 
 import numpy as np
 
-from spectrabc_shared import limits
 from spectrabc_shared.analyses.prediction import (
     Measure,
     PredictionResult,
@@ -19,15 +18,17 @@ from spectrabc_shared.types import Distance, Edges, Floats, Longs, Observation
 from spectrabc_worker.loading import load_models
 from spectrabc_worker.numerics import features
 from spectrabc_worker.numerics.backend import Backend
-from spectrabc_worker.numerics.bounds import edge_bound, most_sample_edges
+from spectrabc_worker.numerics.bounds import edge_bound
 from spectrabc_worker.numerics.experiment import Experiment
 from spectrabc_worker.numerics.observation import observe
-from spectrabc_worker.numerics.scoring import umeyama
+from spectrabc_worker.numerics.scoring import most_edges, umeyama
 from spectrabc_worker.numerics.spectra import padded
 
 Row = dict[str, Any]
 
 _TRIES = 20  # For a sample, at one set of parameters.
+_RUNAWAY = 4  # A fresh sample with so many times the data's edges is not worth measuring.
+_ROUNDING = 1e-6  # Of a distance.
 
 
 def run(task: PredictionTask, backend: Backend) -> PredictionResult:
@@ -44,7 +45,7 @@ def run(task: PredictionTask, backend: Backend) -> PredictionResult:
 
 
 def _regrow(step: Regrow) -> Iterator[Row]:
-    experiment = Experiment(load_models(step.models), step.observation, _most_edges(step))
+    experiment = Experiment(load_models(step.models), step.observation, _allowed_edges(step))
     for model, theta, seed in zip(step.model, step.theta, step.seed.tolist(), strict=True):
         whole = experiment.grow(model, theta, seed)
         sample = None if whole is None else observe(whole, step.observation, seed)
@@ -62,15 +63,12 @@ def _regrow(step: Regrow) -> Iterator[Row]:
 
 def _could_be_accepted(sample: Edges, step: Regrow) -> bool:
     if step.distance == "laplacian":
-        return len(sample) <= _most_edges(step)
-    return edge_bound(len(sample), step.observed_edges) <= step.epsilon + 1e-6
+        return len(sample) <= _allowed_edges(step)
+    return edge_bound(len(sample), step.observed_edges) <= step.epsilon + _ROUNDING
 
 
-def _most_edges(step: Regrow | Simulate) -> float:
-    """No fewer than the run allowed, and so many that a sample with more is far from the data."""
-    allowed = most_sample_edges(step.observed_edges, step.epsilon)
-    ample = limits.LAPLACIAN_EDGE_FACTOR * step.observed_edges
-    return max(allowed, ample) if step.distance == "adjacency" else ample
+def _allowed_edges(step: Regrow | Simulate) -> float:
+    return most_edges(step.observed_edges, step.epsilon, step.distance)
 
 
 def _simulate(step: Simulate, backend: Backend) -> Row:
@@ -107,7 +105,8 @@ class _Source:
     """Samples that could be data. The data are one, so only these are comparable with them."""
 
     def __init__(self, step: Simulate):
-        self._observation, self._most = step.observation, _most_edges(step)
+        self._observation = step.observation
+        self._most = max(_RUNAWAY * step.observed_edges, _allowed_edges(step))
         self._grow = Experiment(load_models(step.models), step.observation, self._most).grow
 
     def first_sample(
