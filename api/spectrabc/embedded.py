@@ -1,23 +1,22 @@
-"""Jobs on this machine: state in SQLite, work on a pool of processes."""
+"""Jobs on this machine: state in SQLite, work on a pool of processes.
+
+The sampler and the pool are imported only by what drives a job, so that reading a run is quick.
+"""
+
+from __future__ import annotations
 
 import os
-import time
-from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from spectrabc.config import fit_options
-from spectrabc.pool import Pool, check_models, plan_pool
-from spectrabc.progress import JobWatcher, Watcher, watching, watching_job
-from spectrabc.readers import read_network
 from spectrabc.results import Result, finished, run_id
-from spectrabc_scheduler import analyses
 from spectrabc_scheduler import runs as stored
-from spectrabc_scheduler.loop import TICK_SECONDS, Loop
 from spectrabc_scheduler.store.database import Database
-from spectrabc_scheduler.store.jobs import Lease
 from spectrabc_shared.documents import Particle, Run
 from spectrabc_shared.jobs import Job, Kind
 from spectrabc_shared.spec import Options, Stopping, resolve
+
+if TYPE_CHECKING:
+    from spectrabc.progress import JobWatcher, Watcher
 
 
 def fit(
@@ -37,26 +36,41 @@ def fit(
 
     Raises `InputError` for bad input. After KeyboardInterrupt the run can be resumed.
     """
+    from spectrabc.config import fit_options
+    from spectrabc.pool import check_models, plan_pool
+    from spectrabc.readers import read_network
+
     request, reading = fit_options(config, options)
     pool = plan_pool(request.device, workers)
-    observed = read_network(network, **reading)
-    spec = resolve(request, observed.summary())
-    check_models(spec.model_refs())
-    with Database.configured() as database:
-        return _drive(stored.start(database, observed, spec), pool, progress)
+    # First, so that its processes load the compiler while this one reads the network.
+    with pool.start(quiet=not progress) as executor:
+        from spectrabc.driving import drive_run
+
+        observed = read_network(network, **reading)
+        spec = resolve(request, observed.summary())
+        check_models(spec.model_refs())
+        with Database.configured() as database:
+            lease = stored.start(database, observed, spec)
+            return Result.of(drive_run(lease, pool, executor, progress))
 
 
 def resume(
     run: str | Run, *, workers: int | None = None, progress: bool | Watcher = True, **stopping: Any
 ) -> Result:
     """Go on with a run. The keywords are those of `Stopping`, such as a lower `epsilon`."""
+    from spectrabc.driving import drive_run
+    from spectrabc.pool import check_models, plan_pool
+
     changes = Stopping.parse(stopping)
     with Database.configured() as database:
         spec = stored.get(database, run_id(run)).provenance.settings
         pool = plan_pool(spec.device, workers)
         check_models(spec.model_refs())
         lease = stored.resume(database, run_id(run), changes)
-        return show(run) if lease is None else _drive(lease, pool, progress)
+        if lease is None:
+            return show(run)
+        with pool.start(quiet=not progress) as executor:
+            return Result.of(drive_run(lease, pool, executor, progress))
 
 
 def show(run: str | Run) -> Result:
@@ -87,24 +101,22 @@ def analyse(
     kind: Kind, run: str | Run, request: Options, workers: int | None, progress: bool | JobWatcher
 ) -> Job:
     """Drive an analysis of a run to its end, or wait for whoever is driving it."""
+    from spectrabc.driving import drive_job
+    from spectrabc.pool import check_models, plan_pool
+    from spectrabc_scheduler import analyses
+
     with Database.configured() as database:
         spec = stored.get(database, run_id(run)).provenance.settings
         pool = plan_pool(spec.device, workers)
         check_models(spec.model_refs())
         job, lease = analyses.start(database, kind, run_id(run), request)
-        with watching_job(progress) as watch:
-            if lease:
-                note = "It was interrupted. The same command goes on with it."
-                _run(lease, pool, watch and (lambda: watch(analyses.get(database, job.id))), note)
-            while (job := analyses.get(database, job.id)).status == "running":
-                if watch:
-                    watch(job)
-                time.sleep(TICK_SECONDS)
-        return finished(job)
+        return finished(drive_job(database, job.id, lease, pool, progress))
 
 
 def jobs(run: str | Run) -> list[Job]:
     """The predictions and calibrations of a run's present posterior, newest first."""
+    from spectrabc_scheduler import analyses
+
     with Database.configured() as database:
         return analyses.of_run(database, run_id(run))
 
@@ -113,31 +125,3 @@ def particles(run: str | Run, generation: int | None = None) -> list[Particle]:
     """A whole generation's weighted particles; by default the last one's."""
     with Database.configured() as database:
         return stored.particles(database, run_id(run), generation)
-
-
-def _drive(lease: Lease, pool: Pool, progress: bool | Watcher) -> Result:
-    database, job = lease.database, lease.job
-    hint = f"{pool}\nCtrl-C stops it; `spectrabc resume {job.id}` goes on."
-    with watching(progress, hint) as watch:
-        note = f"Run {job.id} was interrupted, and can be resumed."
-        _run(lease, pool, watch and (lambda: watch(stored.get(database, job.id))), note)
-    return Result.of(stored.get(database, job.id))
-
-
-def _run(lease: Lease, pool: Pool, report: Callable[[], None] | None, if_interrupted: str) -> None:
-    with pool.start(quiet=report is None) as executor:
-        loop, reported = Loop(executor), 0.0
-        try:
-            loop.add(lease)
-            while loop.busy:
-                if report and time.monotonic() - reported >= TICK_SECONDS:
-                    report()
-                    reported = time.monotonic()
-                loop.step()
-        except KeyboardInterrupt as interrupt:
-            interrupt.add_note(if_interrupted)
-            raise
-        finally:
-            loop.interrupt()
-        if report:
-            report()

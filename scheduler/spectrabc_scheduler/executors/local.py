@@ -1,5 +1,6 @@
 """A pool of worker processes on this machine."""
 
+import gc
 import logging
 import os
 import pkgutil
@@ -206,9 +207,14 @@ def _exit_after(parent: int) -> None:
 
 
 def _prepare(function: str, setup: Callable[[], None] | None) -> None:
-    pkgutil.resolve_name(function)
-    if setup:
-        setup()
+    gc.disable()  # Collecting would only walk the libraries, now and after the first task.
+    try:
+        pkgutil.resolve_name(function)
+        if setup:
+            setup()
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _call(function: str, task: Task) -> Result:
