@@ -26,7 +26,7 @@ class Result(Run, frozen=True):
         return run if isinstance(run, cls) else cls.model_construct(**dict(run))
 
     def model_post_init(self, context: Any, /) -> None:
-        self._server = context
+        self._server = context  # type: ignore[misc]  # Freezing spares private attributes.
 
     def particles(self, generation: int | None = None) -> list[Particle]:
         """A generation's weighted particles; by default those that this result summarises."""
