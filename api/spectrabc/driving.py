@@ -30,9 +30,10 @@ def drive_job(
     with watching_job(progress) as watch:
         if lease:
             note = "It was interrupted. The same command goes on with it."
-            report = watch and (lambda: watch(analyses.get(database, job_id)))
             with pool.start(quiet=not progress) as executor:
-                _drive(lease, executor, report, note)
+                _drive(
+                    lease, executor, watch and (lambda: watch(analyses.get(database, job_id))), note
+                )
         while (job := analyses.get(database, job_id)).status == "running":
             if watch:
                 watch(job)
