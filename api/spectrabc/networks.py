@@ -10,7 +10,7 @@ from pydantic import Field
 from spectrabc.readers import read_network
 from spectrabc_shared import limits
 from spectrabc_shared.errors import LimitError
-from spectrabc_shared.models import find_model
+from spectrabc_shared.models import ModelSpec, find_model
 from spectrabc_shared.spec import Options, Seed, new_seed
 from spectrabc_shared.types import Edges, Scoring
 
@@ -26,7 +26,7 @@ class _Comparison(Options, frozen=True):
 
 
 def simulate(
-    model: str,
+    model: str | ModelSpec,
     nodes: int,
     parameters: Mapping[str, float] | None = None,
     *,

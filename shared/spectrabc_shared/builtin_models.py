@@ -28,15 +28,15 @@ _OMEGA = Parameter(
 )
 
 
-def _model(name: str, description: str, *parameters: Parameter) -> ModelSpec:
+def _model(name: str, description: str, *parameters: Parameter, version: int = 1) -> ModelSpec:
     grow = f"spectrabc_worker.numerics.growth:grow_{name.lower()}"
-    return ModelSpec(name, 1, description, parameters, grow)
+    return ModelSpec(name, version, description, parameters, grow)
 
 
 DA = _model("DA", "duplication and attachment", _DELTA, _ALPHA)
 DAC = _model("DAC", "duplication and attachment, with complementarity", _DELTA, _ALPHA)
 LPA = _model("LPA", "linear preferential attachment", _M)
-SF = _model("SF", "scale-free growth on reinforced edges", _M, _OMEGA)
+SF = _model("SF", "scale-free growth on reinforced edges", _M, _OMEGA, version=2)
 DACL = _model("DACL", "DAC mixed with preferential attachment", _DELTA, _ALPHA, _P, _M)
 DACR = _model("DACR", "DAC mixed with random edges", _DELTA, _ALPHA, _P, _M)
 

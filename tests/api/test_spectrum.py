@@ -11,6 +11,7 @@ import pytest
 import spectrabc
 from spectrabc_worker.numerics import nulls, structure
 from tests.command import document, run
+from tests.test_docs import example
 
 NULLS = ["erdos-renyi", "watts-strogatz", "barabasi-albert", "ring-lattice"]
 
@@ -186,6 +187,17 @@ def test_the_command_prints_the_document_and_draws_the_plot(network_file, tmp_pa
     shown = same._repr_html_()
     assert "<svg" in shown
     assert "<script" not in shown
+
+
+def test_a_png_is_drawn_whatever_the_label(giant, tmp_path):
+    found = spectrabc.spectrum(giant, labels=["bell\a"])
+    assert found.name == "bell?"
+    assert found.save_figure(tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_manuals_example_runs(capsys):
+    exec(example("docs/spectrum.md", "python"), {})
+    assert "Erdős-Rényi" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("plot", ["plot.pdf", "missing/plot.png"])

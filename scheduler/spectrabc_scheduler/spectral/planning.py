@@ -119,6 +119,7 @@ def _labels(given: list[str], networks: Sequence[NetworkSummary], models: list[s
         raise InputError(f"Give one label for each network: {len(networks)}, not {len(given)}.")
     labels: list[str] = []
     for name in given or [network.name or "network" for network in networks]:
+        name = "".join(c if c.isprintable() else "?" for c in name)  # SVG cannot hold the rest.
         label, number = name, 1
         while label in labels or label in models:
             number += 1

@@ -127,7 +127,7 @@ class SpectraTask(BaseTask, frozen=True):
 
     kind: Literal["spectra"] = "spectra"
     work: Measure | Match | RealiseGrowth | RealiseNull = Field(discriminator="kind")
-    models: list[ModelRef] = Field([])
+    models: list[ModelRef] = Field(default=[])
 
 
 class Matched(Message, frozen=True):

@@ -18,6 +18,7 @@ Edge e has the rows `base + 2e` and `base + 2e + 1`, and the edges in use are 0,
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -28,6 +29,9 @@ from spectrabc_worker.numerics.primitives import helper, kernel
 from spectrabc_worker.numerics.primitives.graphs import Ints, counting, filled
 from spectrabc_worker.numerics.primitives.streams import GROWTH, Stream, below, new_stream, uniform
 from spectrabc_worker.numerics.structure import giant_component
+
+# Kernels widen node numbers to np.int64, so that each helper is compiled for one type.
+_Node = Any
 
 _DIVERGING = 1 / 3
 _AFTER, _BEFORE, _NODE = 0, 1, 2
@@ -51,7 +55,11 @@ def simulate_bj(n_nodes: int, theta: Floats, seed: int, max_edges: int) -> Edges
     The last step may join several nodes to it. Those furthest from its oldest are then left out.
     """
     room = max(max_edges, limits.MAX_EDGES)  # The other components have edges too.
-    ending, edges, size = _run(10_000 + 20 * n_nodes, n_nodes, theta, seed, room)
+    # The smaller table nearly always does, and is quicker to set up.
+    for most_nodes in 100 + 4 * n_nodes, 10_000 + 20 * n_nodes:
+        ending, edges, size = _run(most_nodes, n_nodes, theta, seed, room)
+        if size < most_nodes:
+            break
     if ending == _STUCK:
         raise InputError(_never(theta, n_nodes))
     if ending == _RUNAWAY:
@@ -85,7 +93,7 @@ def _run(
 ) -> tuple[int, Edges, int]:
     """A table that fills up is made larger, and the same seed grown again."""
     # Events grow with the square of the size. A fit must afford the densest corner of its prior.
-    budget = 10**8 + (min(2 * giant**2, 2 * 10**9) if giant else 50 * most_nodes**2)
+    budget = 4 * 10**8 + (min(2 * giant**2, 2 * 10**9) if giant else 50 * most_nodes**2)
     capacity = 8 * most_nodes
     while True:
         ending, edges, size, _ = evolve(most_nodes, giant, theta, seed, max_edges, capacity, budget)
@@ -118,11 +126,12 @@ def evolve(
     for u in range(most_nodes):
         table[u, _AFTER], table[u, _BEFORE], table[u, _DEGREE] = u, u, 0
     seen, found = filled(most_nodes, -1), np.empty(most_nodes, np.int32)
-    n, n_edges, events, work = 2, _link(table, base, np.int64(0), np.int64(0), np.int64(1)), 0, 0
+    zero: _Node = np.int64(0)
+    n, n_edges, events, work = 2, _link(table, base, zero, zero, zero + 1), 0, 0
 
-    # Components are merged but never split, so `largest` is an upper bound between recounts.
+    # Most splits of a component go unseen, so `largest` is an upper bound between recounts.
     parent, members = counting(most_nodes if giant else 0), filled(most_nodes if giant else 0, 1)
-    largest = _merge(parent, members, np.int64(0), np.int64(1)) if giant else -1
+    largest = _merge(parent, members, zero, zero + 1) if giant else -1
 
     per_dup, per_add, per_loss = _spacing(p_dup), _spacing(p_add), _spacing(p_loss)
     per_near, per_far = _spacing(alpha1), _spacing(alpha2)
@@ -180,7 +189,10 @@ def evolve(
         # Edges are tried from the last, so the one that fills a gap has had its turn.
         trials = n_edges
         while to_loss < trials:
-            n_edges = _unlink(table, base, n_edges, trials - 1 - int(to_loss))
+            edge = trials - 1 - int(to_loss)
+            if giant:
+                _release(table, np.uint32(base + 2 * edge), parent, members)
+            n_edges = _unlink(table, base, n_edges, edge)
             events, to_loss = events + 1, to_loss + 1 + _wait(stream, per_loss)
         to_loss -= trials
 
@@ -236,7 +248,7 @@ def _survivors(n_edges: int, p_loss: float, nodes_to_come: int, p_birth: float) 
 
 
 @helper
-def _original(table: Ints, base: int, n: int, n_edges: int, stream: Stream) -> tuple[int, int]:
+def _original(table: Ints, base: int, n: int, n_edges: int, stream: Stream) -> tuple[_Node, int]:
     """A node in proportion to degree^-1/2, by rejection, and the tries that it took."""
     by_edge, tries = 2 * n_edges < n // 4, 0  # Then most nodes have no partner.
     while True:
@@ -277,7 +289,7 @@ def _second_neighbour(
     seen: Ints,
     found: Ints,
     stream: Stream,
-) -> tuple[int, int]:
+) -> tuple[_Node, int]:
     """A node at distance 2 in proportion to degree, or -1, and the rows that were visited."""
     half, paths, visited = np.uint32(table[u, _AFTER]), 0, 0
     while half != u:
@@ -333,7 +345,7 @@ def _detach(table: Ints, half: np.uint32) -> None:
 
 
 @helper
-def _link(table: Ints, base: int, n_edges: int, u: int, v: int) -> int:
+def _link(table: Ints, base: int, n_edges: int, u: _Node, v: _Node) -> int:
     _attach(table, np.uint32(base + 2 * n_edges), np.uint32(u))
     _attach(table, np.uint32(base + 2 * n_edges + 1), np.uint32(v))
     return n_edges + 1
@@ -392,7 +404,20 @@ def _recount(table: Ints, base: int, n: int, n_edges: int, parent: Ints, members
 
 
 @helper
-def _merge(parent: Ints, members: Ints, u: int, v: int) -> int:
+def _release(table: Ints, row: np.uint32, parent: Ints, members: Ints) -> None:
+    """A leaf that is about to lose this edge leaves its component, unless others hang from it."""
+    u, v = np.uint32(table[row, _NODE]), np.uint32(table[np.uint32(row + 1), _NODE])
+    leaf = u if table[u, _DEGREE] == 1 else v
+    if (table[leaf, _DEGREE] == 1) & (members[leaf] <= 1):
+        root = np.uint32(parent[leaf])
+        while parent[root] != root:
+            root = np.uint32(parent[root])
+        members[root] -= 1
+        parent[leaf], members[leaf] = leaf, 1
+
+
+@helper
+def _merge(parent: Ints, members: Ints, u: _Node, v: _Node) -> int:
     """Join two nodes' components, and return the size of the result."""
     while parent[u] != u:
         u = parent[u]
