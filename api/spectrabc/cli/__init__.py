@@ -1,5 +1,7 @@
 """The command line. Commands import what they need as they run, so that `--help` is quick."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -72,6 +74,9 @@ def _root(
 def main() -> None:
     # Work is spread by process. BLAS threads would only spin, and take the cores from it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Collecting garbage during imports, and again at exit, is a fifth of a short command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     # Batch systems and containers stop a job with SIGTERM: treat it as Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

@@ -1,7 +1,7 @@
 """The covariance of the Gaussian that perturbs each particle of one model.
 
-All three are wide. A narrow kernel accepts more, but a particle that lands in its tail takes a
-weight so large that the effective sample shrinks.
+A narrow kernel accepts more, but a particle that lands in its tail takes a weight so large that the
+effective sample shrinks.
 """
 
 import numpy as np
@@ -10,7 +10,7 @@ from spectrabc_scheduler.smc.population import effective_size
 from spectrabc_shared.spec import Kernel
 from spectrabc_shared.types import Floats
 
-_FEW = 25  # Particles a dimension.
+_FEW = 40  # Particles a dimension.
 
 
 def covariances(kernel: Kernel, unit: Floats, weight: Floats) -> Floats:
@@ -22,9 +22,9 @@ def covariances(kernel: Kernel, unit: Floats, weight: Floats) -> Floats:
     overall = np.einsum("i,ia,ib->ab", weight / weight.sum(), centred, centred)
     match kernel:
         case "full":
-            # The best proposal is about twice as wide as the posterior, and the centres supply
-            # half of that. Few particles misjudge its extent, and so get more.
-            spread = (1 + min(1.0, _FEW * dimension / effective_size(weight))) * overall
+            # The centres already spread wider than the next posterior. Few of them misjudge its
+            # extent, and so get up to twice their covariance, as in Beaumont et al. (2009).
+            spread = min(2.0, 0.4 + _FEW * dimension / effective_size(weight)) * overall
         case "diagonal":
             spread = 2 * np.diag(np.diag(overall))
         case "local":

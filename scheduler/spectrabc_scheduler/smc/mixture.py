@@ -15,7 +15,8 @@ from spectrabc_shared.types import Floats
 _FEWEST = 60
 _MOST = 1000  # More centres would cost time and change little.
 _FOR_DENSITY = 200
-_BEYOND = 0.3  # What a particle counts for if the new epsilon would have rejected it.
+_NEAREST = 20  # So many particles a dimension count in full, however far they lie.
+_BEYOND = 0.1  # What the other particles beyond the new epsilon count for.
 _PRIOR_PARTICLES = 1.0  # The prior has the chance of so many particles, which bounds every weight.
 
 
@@ -62,18 +63,21 @@ def build_mixture(
     kernel: Kernel, history: Sequence[Population], model: int, dimension: int, epsilon: float
 ) -> Mixture:
     """Centre on the model's latest particles. With none in any generation, this is its prior."""
-    unit, weight = np.empty((0, dimension)), np.empty(0)
+    unit, weight, distance = np.empty((0, dimension)), np.empty(0), np.empty(0)
     for population in reversed(history):
         own = np.flatnonzero(population.model == model)[: _FEWEST if len(unit) else _MOST]
         if len(unit) >= _FEWEST or not dimension:
             break
         if len(own):
             unit = np.concatenate([unit, population.unit[own, :dimension]])
-            near = np.where(population.distance[own].min(axis=1) <= epsilon, 1.0, _BEYOND)
             relative = population.weight[own] / population.weight[own].mean()
-            weight = np.concatenate([weight, near * relative])
+            weight = np.concatenate([weight, relative])
+            distance = np.concatenate([distance, population.distance[own].min(axis=1)])
     if not len(unit):
         return Mixture(unit, np.empty((0, dimension, dimension)), weight, 1.0)
+    # The particles within the new epsilon show where it leads, if there are enough to show it.
+    enough = min(1.0, max(0.3, _NEAREST * dimension / len(unit)))
+    weight *= np.where(distance <= max(epsilon, np.quantile(distance, enough)), 1.0, _BEYOND)
     prior_chance = _PRIOR_PARTICLES / (len(unit) + _PRIOR_PARTICLES)
     factors = np.linalg.cholesky(covariances(kernel, unit, weight)).astype(np.float64)
     # The most effective samples come from a proposal that goes as the root of the posterior. That

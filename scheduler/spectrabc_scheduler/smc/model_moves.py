@@ -7,7 +7,7 @@ import numpy as np
 from spectrabc_shared.types import Floats
 
 _STAY = 0.7
-_MEMORY = 0.3
+_MEMORY, _REMEMBERED = 0.2, 3
 _FLOOR = 0.03
 
 
@@ -26,6 +26,8 @@ def balanced_move(past: Sequence[Floats], volumes: Floats) -> Floats:
     A model that fits rarely but everywhere thus gets many proposals, and no outsize weights.
     """
     # A model may lose its particles by bad luck, so its earlier probabilities still count.
+    # Two generations without one are more than bad luck.
+    past = past[-_REMEMBERED:]
     ages = np.arange(len(past))[::-1]
     chances: Floats = np.sqrt(np.average(past, axis=0, weights=_MEMORY**ages) * volumes)
     chances /= chances.sum()

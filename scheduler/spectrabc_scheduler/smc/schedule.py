@@ -8,7 +8,7 @@ from spectrabc_shared.documents import GenerationSummary, StopReason
 from spectrabc_shared.spec import RunSpec
 from spectrabc_shared.types import Floats
 
-_WITHIN_REACH, _TOWARDS_TARGET = 0.04, 0.3
+_WITHIN_REACH, _TOWARDS_TARGET = 0.06, 0.3
 
 
 def next_epsilon(
