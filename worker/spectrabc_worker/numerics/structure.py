@@ -135,7 +135,7 @@ def _core(edges: Edges, n_nodes: int) -> tuple[int, Ints, Ints]:
             n_leaves -= 1
             leaf = leaves[n_leaves]
             for k in range(starts[leaf], starts[leaf + 1]):
-                u = np.int64(neighbours[k])
+                u = np.int64(neighbours[k])  # type: ignore[assignment]
                 if degrees[leaf] == 1 and degrees[u] > 0:
                     n_leaves = _remove(u, starts, neighbours, degrees, hashes, leaves, n_leaves)
                     rank += 2

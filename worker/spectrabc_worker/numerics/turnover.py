@@ -367,7 +367,7 @@ def _unlink(table: Ints, base: int, n_edges: int, edge: int) -> int:
 
 
 @helper
-def _linked(table: Ints, u: int, v: int) -> bool:
+def _linked(table: Ints, u: _Node, v: _Node) -> bool:
     if table[u, _DEGREE] > table[v, _DEGREE]:
         u, v = v, u
     half = np.uint32(table[u, _AFTER])
