@@ -16,7 +16,7 @@ from .meter import CaseFailedError, Metered
 
 _ROOT = Path(__file__).parents[2]
 _COMMAND = [sys.executable, "-m", "spectrabc"]
-_POOLED = ("fit", "spectrum", *ABOUT_A_RUN)
+_POOLED = ("fit", *ABOUT_A_RUN)
 _POLL_SECONDS = 0.05
 _WARM_UP_FIT = {"genome_size": 300, "particles": 20, "max_generations": 1, "device": "cpu"}
 
@@ -75,6 +75,7 @@ def python(trial):
     pooled = {"workers": trial.workers, "progress": False} if trial.feature in _POOLED else {}
     warm_up = {
         "read": [trial.warm_up],
+        "spectrum": [trial.warm_up],
         "distance": [trial.warm_up] * 2,
         "simulate": [trial.arguments[0], 100],
     }.get(trial.feature)
