@@ -17,7 +17,10 @@ from spectrabc_shared.environment import environment
 
 SPECIES = {
     "hpylori": ("hpylori_dip_20150429.mitab.txt.gz", 1589),
+    "ecoli": ("ecoli_dip_20150429.tsv.gz", 5416),
     "yeast": ("yeast_dip_20140427.tsv.gz", 6532),
+    "fly": ("fly_dip_20150429.tsv.gz", 14076),
+    "human": ("human_huri.tsv.gz", 20000),
 }
 
 
@@ -47,6 +50,24 @@ def fresh_fit(network, **options):
         started = time.perf_counter()
         run = spectrabc.fit(network, progress=False, **options)
         return run, time.perf_counter() - started
+
+
+def kept_fit(store, label, network, workers=None, **options):
+    """A fit that lives in the folder `store` under `label`: begun, resumed, or found finished."""
+    os.environ["SPECTRABC_HOME"] = str(store)
+    marker = store / "labels" / label
+    if marker.exists():
+        run = spectrabc.show(marker.read_text())
+        if run.status == "finished":
+            return run
+        return spectrabc.resume(run, workers=workers, progress=False)
+    marker.parent.mkdir(parents=True, exist_ok=True)
+
+    def remember(run):
+        if not marker.exists():
+            marker.write_text(run.id)
+
+    return spectrabc.fit(network, workers=workers, progress=remember, **options)
 
 
 def dense_spectrum(edges, n_nodes):
