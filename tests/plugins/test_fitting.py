@@ -37,7 +37,9 @@ def test_the_manuals_example_works_installed_and_in_a_script_alike(tmp_path, mon
     (direct,) = spectrabc.runs()
     assert direct.models["ANCHOR"].probability > direct.models["LPA"].probability
     closure = direct.models["ANCHOR"].parameters["closure"]
-    assert 0.3 < closure.lower < 0.7 < closure.upper
+    closed = (direct.provenance.network.edges - 199) / 198  # The exact posterior's mode.
+    assert closure.lower < closed < closure.upper
+    assert closure.sd < 12**-0.5 / 2  # Half the prior's.
 
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"), prepend=os.pathsep)
     assert "ANCHOR" in [model["name"] for model in command.document("models")]
