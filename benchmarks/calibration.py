@@ -73,7 +73,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--network", nargs=2, metavar=("FILE", "GENOME_SIZE"))
     parser.add_argument("--particles", type=int, default=200, help="of each real fit")
-    parser.add_argument("--budget", type=int)
+    parser.add_argument("--budget", type=int, default=50_000)
     parser.add_argument("--no-fits", action="store_true", help="measure the cost alone")
     arguments = parser.parse_args()
     common.warm_up()

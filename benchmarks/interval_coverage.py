@@ -105,7 +105,7 @@ def main():
     parser.add_argument("state", type=Path, help="a folder for finished work")
     parser.add_argument("--data-sets", type=int, default=600)
     parser.add_argument("--particles", type=int, default=200)
-    parser.add_argument("--budget", type=int, default=2**17)
+    parser.add_argument("--budget", type=int, default=2**16)
     parser.add_argument("--schemes", nargs="+", default=["detected", "uniform"])
     parser.add_argument("--fits", action="store_true")
     arguments = parser.parse_args()

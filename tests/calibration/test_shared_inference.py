@@ -7,7 +7,10 @@ from sqlalchemy import func, select
 import spectrabc
 from spectrabc.calibration import Calibration
 from spectrabc_scheduler import analyses, runs
+from spectrabc_scheduler.calibration import CalibrationJob
+from spectrabc_scheduler.stages import OutOfTimeError
 from spectrabc_scheduler.store import schema
+from spectrabc_shared.analyses.calibration import CalibrationRequest
 from spectrabc_shared.targets import ANY_MODEL, Targets
 from spectrabc_shared.types import Observation
 from spectrabc_worker.devices import open_backend
@@ -15,6 +18,7 @@ from spectrabc_worker.numerics.matching import Matcher
 from spectrabc_worker.numerics.observation import observe
 from spectrabc_worker.numerics.scoring import umeyama
 from spectrabc_worker.numerics.spectra import exact_spectrum, prepare
+from spectrabc_worker.tasks import run_task
 from tests.calibration import exact
 from tests.calibration.in_process import Shuffler, calibrate, fit
 from tests.statistics import Z
@@ -161,3 +165,31 @@ def test_a_time_budget_that_allows_no_round_says_so(database):
     job = calibrate(database, small_run(database, max_generations=1), max_time=1e-9, **SMALL)
     assert job.status == "failed"
     assert "time ran out" in job.error
+
+
+def test_a_network_that_no_model_made_is_pointed_out(database):
+    ring = [(node, (node + step) % 24) for node in range(24) for step in (1, 2)]
+    run = fit(database, ring, genome_size=24, models="LPA", min_acceptance=0.05)
+    options = {"data_sets": 20, "particles": 20, "max_simulations": 2000}
+    assert "best case" in calibrate(database, run, **options).result.reading[-1]
+    level = calibrate(database, run, epsilon=run.epsilon, **options).result
+    assert {each.epsilon for each in level.data_sets} == {run.epsilon}
+    assert level.reading[-1].startswith("Every data set reached the tolerance")
+
+
+def test_a_time_budget_keeps_the_whole_rounds(database):
+    run = small_run(database, max_generations=1)
+    request = CalibrationRequest.parse({"epsilon": 0, "max_time": 10**6, **SMALL})
+    stages = CalibrationJob(analyses.start(database, "calibrate", run.id, request)[1]).stages()
+    for stage in stages:
+        if stage.progress().done > 1000:
+            break
+        while work := stage.claim(1, 1.0):
+            work.deliver(run_task(work.task))
+    work = stage.claim(1, 1.0)
+    work.deliver(run_task(work.task))
+    with pytest.raises(StopIteration) as stop:
+        stages.throw(OutOfTimeError())
+    found = stop.value.value.result
+    expected = calibrate(database, run, epsilon=0, max_simulations=found.simulations, **SMALL)
+    assert found == expected.result.model_copy(update={"stop_reason": "max_time"})

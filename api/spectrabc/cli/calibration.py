@@ -19,10 +19,13 @@ def calibrate(
         Option(
             "--max-simulations",
             "--budget",
-            help="Simulations that they share.  [default: the run's, from 30,000 to 200,000]",
+            help="Simulations that they share.  [default: 50000]",
         ),
     ] = None,
     max_time: o.MaxTime = None,
+    epsilon: Annotated[
+        float | None, Option(help="Every data set's tolerance.  [default: stop as the run did]")
+    ] = None,
     particles: Annotated[
         int | None, Option(help="Particles for each posterior.  [default: 200]")
     ] = None,

@@ -6,18 +6,18 @@ from spectrabc_scheduler.calibration.data_sets import solves_exactly
 from spectrabc_shared.analyses.calibration import CalibrationPlan, CalibrationRequest, Cost
 from spectrabc_shared.documents import Run
 from spectrabc_shared.errors import ConflictError, InputError, LimitError
-from spectrabc_shared.types import Observation, Scoring
+from spectrabc_shared.spec import RunSpec
+from spectrabc_shared.types import Scoring
 
-_DEFAULT_BUDGET = (30_000, 200_000)
 # The scheduler holds every data set's particles, and each task carries every spectrum.
 _MOST_PARTICLES, _MOST_EIGENVALUES = 400_000, 12_000_000
 # Precision costs more as tolerances fall, and data sets with little noise would take it all.
-_FLOOR_SHARE = 0.25
+_FLOOR_SHARE = 1 / 8
 _DRAWS_EACH = 20
 _TASK_SECONDS, _LARGEST_BATCH = 0.5, 512
 # Seconds: for any simulation; to grow a node or an edge; to estimate from a sample's node or
 # edge, for a simulation and for a data set; and for a dense solve, by the cube of its size.
-_EACH, _GROW, _ESTIMATE, _DESCRIBE, _CUBE = 1e-4, 1.5e-8, 3e-7, 5e-6, 3e-11
+_EACH, _GROW, _ESTIMATE, _DESCRIBE, _CUBE = 1e-4, 1.5e-8, 3e-7, 1.1e-5, 2.1e-11
 
 
 def make_plan(run: Run, request: CalibrationRequest) -> CalibrationPlan:
@@ -26,11 +26,13 @@ def make_plan(run: Run, request: CalibrationRequest) -> CalibrationPlan:
     spec, edges = run.provenance.settings, run.provenance.network.edges
     nodes, scoring = spec.observation.sample_size, request.scoring or spec.scoring
     _check(request, len(spec.candidates), nodes)
-    fewest, most = _DEFAULT_BUDGET
-    budget = request.max_simulations or min(max(run.simulations, fewest), most)
-    grow, score, describe = _seconds(spec.observation, edges, scoring)
+    floor, rule, budget = request.epsilon, None, request.max_simulations
+    if floor is None and run.stop_reason == "min_acceptance":
+        floor, rule = _FLOOR_SHARE * run.epsilon, spec.min_acceptance
+    elif floor is None:
+        floor = run.epsilon
+    grow, score, describe = _seconds(spec, edges, scoring, floor)
     seconds = budget * (grow + score) + request.data_sets * (_DRAWS_EACH * grow + describe)
-    by_acceptance = run.stop_reason == "min_acceptance"
     return CalibrationPlan(
         run_id=run.id,
         generation=len(run.generations),
@@ -44,8 +46,8 @@ def make_plan(run: Run, request: CalibrationRequest) -> CalibrationPlan:
         max_time=request.max_time,
         scoring=scoring,
         seed=spec.seed if request.seed is None else request.seed,
-        floor=run.epsilon * (_FLOOR_SHARE if by_acceptance else 1),
-        min_acceptance=spec.min_acceptance if by_acceptance else None,
+        floor=floor,
+        min_acceptance=rule,
         batch=min(math.ceil(_TASK_SECONDS / (grow + score)), _LARGEST_BATCH),
         cost=Cost(simulations=budget, cpu_seconds=float(f"{seconds:.2g}")),
     )
@@ -62,10 +64,13 @@ def _check(request: CalibrationRequest, n_models: int, nodes: int) -> None:
         )
 
 
-def _seconds(observation: Observation, edges: int, scoring: Scoring) -> tuple[float, float, float]:
+def _seconds(spec: RunSpec, edges: int, scoring: Scoring, floor: float) -> tuple[float, ...]:
     """To grow a network, to score one, and to find a data set's spectrum."""
-    genome, nodes = observation.genome_size, observation.sample_size
+    genome, nodes = spec.observation.genome_size, spec.observation.sample_size
     grow = _EACH + _GROW * (genome + edges * (genome / nodes) ** 2)
-    solve = _CUBE * nodes**3
-    score = _ESTIMATE * (nodes + edges) + (solve / 2 if scoring == "exact" else 0)
-    return grow, score, solve if solves_exactly(nodes, scoring) else _DESCRIBE * (nodes + edges)
+    # The estimator needs more probes as the tolerance nears the eigenvalues' variance.
+    variance = 2 * edges / nodes if spec.distance == "adjacency" else nodes / (2 * edges)
+    probes = 1 + 3 * variance / max(floor, variance)
+    solve, size = _CUBE * nodes**3, nodes + edges
+    score = _ESTIMATE * size + solve if scoring == "exact" else _ESTIMATE * size * probes
+    return grow, score, solve if solves_exactly(nodes, scoring) else _DESCRIBE * size

@@ -15,11 +15,13 @@ _FEW_DATA_SETS, _FEW_PARTICLES = 20, 40
 def sentences(
     calibration: Calibration, plan: CalibrationPlan, fitted: GenerationSummary
 ) -> list[str]:
+    leader = max(fitted.models, key=lambda name: fitted.models[name].probability)
     return [
-        *_choices(calibration, max(fitted.models, key=lambda m: fitted.models[m].probability)),
+        *_choices(calibration, leader),
         *pairs(calibration.data_sets),
         *_parameters(calibration),
-        _nearness(calibration, plan, fitted.epsilon),
+        _nearness(calibration, plan),
+        *(_misfit(calibration, leader, fitted.epsilon) if plan.min_acceptance else ()),
     ]
 
 
@@ -71,9 +73,10 @@ def pairs(data_sets: Sequence[DataSet]) -> Iterator[str]:
         else:
             yield f"{a} and {b} are sometimes confused: {evidence}"
     if apart:
+        worst = min(each.share for each in apart)
         yield (
             f"{_of_pairs(len(apart), len(names))} can be told apart: the true one was the more "
-            f"probable in at least {min(each.share for each in apart):.0%} of their data sets."
+            f"probable in {worst:.0%}{' or more' if worst < 1 else ''} of their data sets."
         )
     if unknown:
         yield f"{_of_pairs(len(unknown), len(names))} had too few data sets to judge."
@@ -115,8 +118,9 @@ def _parameters(calibration: Calibration) -> Iterator[str]:
             )
         if "biased" in check.flags:
             yield (
-                f"The estimate of {name} is too {'high' if check.bias > 0 else 'low'}, by "
-                f"{abs(check.bias):.2g} ± {check.bias_error:.1g} on average."
+                f"At these tolerances, the estimate of {name} is too "
+                f"{'high' if check.bias > 0 else 'low'} by {abs(check.bias):.2g} on average "
+                f"(standard error {check.bias_error:.2g})."
             )
     if cautious := [name for name, check in checks.items() if "cautious" in check.flags]:
         yield f"The intervals are wider than they need be for {_listed(cautious)}."
@@ -124,23 +128,38 @@ def _parameters(calibration: Calibration) -> Iterator[str]:
         yield f"The data say little about {_listed(vague)}: most intervals are near the prior's."
 
 
-def _nearness(calibration: Calibration, plan: CalibrationPlan, run_epsilon: float) -> str:
+def _nearness(calibration: Calibration, plan: CalibrationPlan) -> str:
     tolerance, total = calibration.tolerance, len(calibration.data_sets)
-    goal = f"the run's tolerance of {run_epsilon:.3g}"
-    detail = f"The median tolerance was {tolerance.epsilon:.3g}"
+    goal, detail = f"the tolerance of {plan.floor:.3g}", ""
     if plan.min_acceptance is not None:
         goal = "about the tolerance at which a fit would stop"
-        detail += (
-            f" (the run's is {run_epsilon:.3g}), where a fit would accept roughly "
-            f"{100 * tolerance.acceptance:.2g}% and goes on to {100 * plan.min_acceptance:g}%"
+        detail = (
+            f", where a fit would accept roughly {100 * tolerance.acceptance:.2g}% and goes on to "
+            f"{100 * plan.min_acceptance:g}%"
         )
     if tolerance.settled == total:
         return f"Every data set reached {goal}."
-    advice = "" if calibration.stop_reason == "settled" else " A larger budget comes nearer."
+    short = [each.epsilon for each in calibration.data_sets if not each.settled]
+    held = sum(epsilon <= plan.floor for epsilon in short)
+    advice = "A larger budget comes nearer."
+    if 2 * held > len(short):
+        advice = f"{held} were held at {plan.floor:.3g}; give a lower epsilon to go further."
     return (
         f"{tolerance.settled} of {total} data sets reached {goal}, so a fit of the others may be "
-        f"sharper than these figures show. {detail}.{advice}"
+        f"sharper than these figures show. The median tolerance was {tolerance.parameter_epsilon:.4g} "
+        f"for parameters and {tolerance.epsilon:.4g} for models{detail}. {advice}"
     )
+
+
+def _misfit(calibration: Calibration, leader: str, run_epsilon: float) -> Iterator[str]:
+    """Were the run's network one of the leader's, its tolerance would seldom be the largest."""
+    own = [each.epsilon for each in calibration.data_sets if each.model == leader]
+    if len(own) >= _FEW_DATA_SETS and max(own) < run_epsilon:
+        yield (
+            f"All {len(own)} networks that {leader} made were matched more closely (median "
+            f"tolerance {median(own):.3g}) than the run's ({run_epsilon:.3g}). The models may not "
+            "describe it, so take these figures as a best case, or calibrate at the run's epsilon."
+        )
 
 
 def _counted(found: Share) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field, FiniteFloat
 
 from spectrabc_shared.documents import Document
-from spectrabc_shared.spec import Options, Seed
+from spectrabc_shared.spec import Epsilon, Options, Seed
 from spectrabc_shared.types import Distance, Scoring
 from spectrabc_shared.wire import Array, Growths, Message
 
@@ -19,8 +19,11 @@ class CalibrationRequest(Options, frozen=True):
     edge_factor: FiniteFloat = Field(
         1.25, ge=1, le=1e6, description="A data set's edges are within this factor of the run's."
     )
-    max_simulations: Annotated[int, Field(ge=1000, le=10**9)] | None = Field(
-        None, description="The budget. By default, what the run took, from 30,000 to 200,000."
+    epsilon: Epsilon | None = Field(
+        None, description="Every data set's tolerance. By default they stop as the run did."
+    )
+    max_simulations: int = Field(
+        50_000, ge=1000, le=10**9, description="The budget, which the data sets share."
     )
     max_time: Annotated[FiniteFloat, Field(gt=0)] | None = Field(None, description="In seconds.")
     scoring: Scoring | None = Field(None, description="By default, the run's.")
@@ -46,7 +49,7 @@ class CalibrationPlan(Document, frozen=True):
     seed: int
     floor: float = Field(description="No data set's tolerance goes below this.")
     min_acceptance: float | None = Field(
-        description="The acceptance rule that stopped the run; null if `floor` is its tolerance."
+        description="The rule that stops each data set; null if they all go to `floor`."
     )
     batch: int = Field(description="Simulations in a task.")
     cost: Cost
@@ -170,7 +173,7 @@ class Tolerance(Document, frozen=True):
     ess: float
     settled: int = Field(description="Data sets that reached the tolerance at which a fit stops.")
     target: float | None = Field(
-        description="That tolerance; null where the run stopped by the acceptance rule."
+        description="That tolerance; null where the acceptance rule sets it."
     )
     acceptance: float = Field(description="Roughly what a fit would accept at `epsilon`.")
 

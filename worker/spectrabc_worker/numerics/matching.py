@@ -7,12 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from spectrabc_shared import limits
 from spectrabc_shared.targets import Targets
 from spectrabc_shared.types import Distance, Edges, Floats, Longs, Scoring
 from spectrabc_worker.numerics.backend import Backend
-from spectrabc_worker.numerics.bounds import most_sample_edges
-from spectrabc_worker.numerics.scoring import Efforts, efforts
+from spectrabc_worker.numerics.scoring import Efforts, efforts, most_edges
 from spectrabc_worker.numerics.spectra import (
     Effort,
     Graph,
@@ -22,6 +20,7 @@ from spectrabc_worker.numerics.spectra import (
 )
 
 _DECIMALS = 6  # So that equal spectra tie, as in a fit.
+_SLACK = 1e-3  # Of an edge, so that rounding shuts out no sample that meets a bound exactly.
 
 
 class Contender(NamedTuple):
@@ -33,7 +32,7 @@ class Contender(NamedTuple):
 
 
 class Matcher:
-    """Scores as a fit does: by the edge count, a coarse estimate, and then a fine one."""
+    """Screens by the edge count and a coarse estimate, and then measures as finely as a fit."""
 
     def __init__(
         self,
@@ -50,13 +49,11 @@ class Matcher:
         self._n_nodes = observed.shape[1]
         pairs = list(zip(targets.edges.tolist(), targets.limit.tolist(), strict=True))
         self._coarse_limit = np.array([self._efforts(*pair).coarse_limit for pair in pairs])
+        self._most = np.array([most_edges(*pair, distance) for pair in pairs]) + _SLACK
+        self._fewest = np.zeros(len(pairs))
         if distance == "adjacency":  # The edge-count bound, solved for the edges.
-            radius = np.minimum(np.sqrt(targets.limit / 2), np.sqrt(targets.edges))
-            self._fewest = (np.sqrt(targets.edges) - radius) ** 2 - 1e-3
-            self._most = np.array([most_sample_edges(*pair) for pair in pairs]) + 1e-3
-        else:
-            self._fewest = np.zeros(len(pairs))
-            self._most = limits.LAPLACIAN_EDGE_FACTOR * targets.edges
+            root = np.sqrt(targets.edges) - np.sqrt(targets.limit / 2)
+            self._fewest = root.clip(min=0) ** 2 - _SLACK
         self.most_edges = float(self._most.max())
 
     def admit(self, row: int, sample: Edges, model: int, seed: int) -> Contender | None:
