@@ -23,6 +23,12 @@ MODELS = {
 # Each prior's upper limit and points. Chances are polynomials in the first three, and so exact.
 PRIORS = {"delta": (1, 5), "alpha": (1, 3), "p": (1, 3), "m": (10, 20), "omega": (5, 10)}
 DRAWS = np.arange(45)  # Poisson(10) has under 1e-15 beyond these.
+# Four proteins of the five, with how they are observed and compared.
+CASES = {
+    "path": ([(0, 1), (1, 2), (2, 3)], "detected", "adjacency"),
+    "diamond": ([(0, 1), (1, 2), (2, 3), (0, 3), (0, 2)], "giant", "laplacian"),
+    "star": ([(0, 1), (0, 2), (0, 3)], "uniform", "adjacency"),
+}
 
 
 def duplication(graph, new, delta, alpha, complementary):

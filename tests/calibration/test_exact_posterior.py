@@ -6,26 +6,15 @@ import spectrabc
 from tests.calibration import exact
 from tests.statistics import Z
 
-PATH = [(0, 1), (1, 2), (2, 3)]
-STAR = [(0, 1), (0, 2), (0, 3)]
-DIAMOND = [(0, 1), (1, 2), (2, 3), (0, 3), (0, 2)]
-
 
 @pytest.mark.parametrize("model", exact.MODELS)
 def test_the_listed_histories_are_all_there_are(model):
     assert sum(chance.sum() for chance in exact.grown(model)[1].values()) == pytest.approx(1, 1e-12)
 
 
-@pytest.mark.parametrize(
-    ("edges", "scheme", "distance"),
-    [
-        (PATH, "detected", "adjacency"),
-        (DIAMOND, "giant", "laplacian"),
-        (STAR, "uniform", "adjacency"),
-    ],
-    ids=["path", "diamond", "star"],
-)
-def test_a_fit_at_epsilon_zero_gives_the_exact_posterior(edges, scheme, distance):
+@pytest.mark.parametrize("case", exact.CASES)
+def test_a_fit_at_epsilon_zero_gives_the_exact_posterior(case):
+    edges, scheme, distance = exact.CASES[case]
     run = spectrabc.fit(
         edges,
         genome_size=exact.GENOME_SIZE,
@@ -41,9 +30,6 @@ def test_a_fit_at_epsilon_zero_gives_the_exact_posterior(edges, scheme, distance
     assert (run.epsilon, run.stop_reason) == (0, "target_epsilon")
     for name, probability in probabilities.items():
         found = run.models[name]
-        print(
-            f"{name}: exact {probability:.3f}, {found.probability:.3f} ± {found.standard_error:.3f}"
-        )
         assert abs(found.probability - probability) <= Z * found.standard_error
     for (model, name), (mean, _) in moments.items():
         found = run.models[model].parameters[name]

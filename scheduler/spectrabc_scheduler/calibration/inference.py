@@ -40,7 +40,7 @@ class Particles(NamedTuple):
         return cls(*map(np.concatenate, zip(*groups, strict=True)))
 
     def at(self, rows: Longs | slice) -> "Particles":
-        return Particles(*(column[rows] for column in self))
+        return Particles._make(column[rows] for column in self)
 
 
 class Posterior(NamedTuple):

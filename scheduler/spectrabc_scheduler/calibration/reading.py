@@ -146,8 +146,9 @@ def _nearness(calibration: Calibration, plan: CalibrationPlan) -> str:
         advice = f"{held} were held at {plan.floor:.3g}; give a lower epsilon to go further."
     return (
         f"{tolerance.settled} of {total} data sets reached {goal}, so a fit of the others may be "
-        f"sharper than these figures show. The median tolerance was {tolerance.parameter_epsilon:.4g} "
-        f"for parameters and {tolerance.epsilon:.4g} for models{detail}. {advice}"
+        f"sharper than these figures show. The median tolerance was "
+        f"{tolerance.parameter_epsilon:.4g} for parameters and {tolerance.epsilon:.4g} for "
+        f"models{detail}. {advice}"
     )
 
 

@@ -38,7 +38,6 @@ def summarise(
     if not found:
         raise JobFailedError("No simulation came near any data set. Raise the budget.")
     made = {name: own for name in names if (own := [d for d in found if d.model == name])}
-    ending = "max_time" if timed_out else "max_simulations"
     calibration = Calibration(
         run_id=plan.run_id,
         models=names,
@@ -46,7 +45,9 @@ def summarise(
         edges=plan.edges,
         simulations=inference.simulations,
         seed=plan.seed,
-        stop_reason="settled" if inference.finished else ending,
+        stop_reason=(
+            "settled" if inference.finished else "max_time" if timed_out else "max_simulations"
+        ),
         tolerance=Tolerance(
             epsilon=median(each.epsilon for each in found),
             parameter_epsilon=median(each.parameter_epsilon for each in found),

@@ -104,4 +104,4 @@ class Matcher:
         if np.isnan(found).any():
             raise FloatingPointError("a distance is NaN")
         # Results travel in single precision, and the limits come from them.
-        return found.astype(np.float32).astype(np.float64)[:, self._targets.data_set]
+        return np.asarray(found.astype(np.float32)[:, self._targets.data_set], np.float64)
