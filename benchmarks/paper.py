@@ -55,7 +55,9 @@ def main():
         run = common.kept_fit(
             arguments.store, name, network, arguments.workers, particles=size, **settings
         )
-        print(f"{name}: {run.status}, {run.simulations:,} proposals, {run.seconds:.0f} s", flush=True)
+        print(
+            f"{name}: {run.status}, {run.simulations:,} proposals, {run.seconds:.0f} s", flush=True
+        )
         runs.setdefault(experiment, {})[label] = run
 
 
