@@ -248,7 +248,7 @@ def test_stopping_growth_early_loses_no_sample_that_could_fit(scheme, size):
     assert stopped > 10 or scheme == "giant"
 
 
-def test_a_glance_drops_most_that_is_far_and_nothing_that_is_near():
+def test_the_screens_drop_most_that_is_far_and_nothing_that_is_near():
     observed = dense_spectrum(next(samples(1, 0)), 706)
     scorer = scorer_for(observed, 25.0, "fast", BACKEND)
     graphs = [scorer.prepare(s, seed) for seed, s in enumerate(samples(1200, 1))]
@@ -256,6 +256,17 @@ def test_a_glance_drops_most_that_is_far_and_nothing_that_is_near():
     assert np.sum(measured <= 25) > 100
     assert kept[measured <= 25].all()
     assert not kept[measured > 75].any()
+
+
+def test_the_screens_drop_nothing_near_where_epsilon_is_below_the_mean_degree():
+    values = {"delta": 0.55, "alpha": 0.2, "p": 0.5, "m": 8}
+    data, *others = (spectrabc.simulate("DACL", N, values, seed=seed) for seed in range(200))
+    scorer = scorer_for(dense_spectrum(data, N), 13.0, "fast", BACKEND)
+    graphs = [scorer.prepare(edges, seed) for seed, edges in enumerate(others)]
+    near = np.array(scorer.measure(graphs)) <= 13
+    assert scorer.fine.blocks == 8
+    assert near.sum() > 50
+    assert np.isfinite(scorer.score(graphs))[near].all()
 
 
 @pytest.mark.parametrize("name", ["clique", "two cliques", "hypercube", "two complexes"])

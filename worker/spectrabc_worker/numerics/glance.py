@@ -30,7 +30,8 @@ class Glance:
         spread = math.sqrt(traces[2] / traces[0])
         # A glance at a spectrum within epsilon stays below this, by the errors measured on
         # protein networks. Outlying eigenvalues use up steps before the bulk gets any.
-        self.limit = (1.2 * math.sqrt(epsilon) + (0.6 if self._normalised else 0.3) * spread) ** 2
+        margin = 0.6 if self._normalised else 0.3
+        self.limit = (1.2 * math.sqrt(epsilon) + margin * spread) ** 2 + 0.3 * spread**2
         fewest = max(12, round(0.28 * fine_steps), round(1.5 * sharp[-1] / spread))
         most = fine_steps * 3 // 4
         alpha, beta = _lanczos_on_diagonal(sharp, most)

@@ -76,7 +76,7 @@ def grow_sf(n_nodes: int, theta: Floats, seed: int, max_edges: int) -> Edges:
         for _ in range(poisson(stream, counts)):
             # One draw picks the edge, and a finer part of it the end.
             draw = uniform(stream) * (older + omega * (n_edges - 1))
-            added = np.int64((draw - older) * per_omega)
+            added = int((draw - older) * per_omega)
             repeat = reinforced[np.uint32(1 + min(max(added, 0) >> 1, n_edges - 2))] ^ (added & 1)
             half = _choose(-np.int64(draw < older), np.int64(2 * draw), np.int64(repeat))
             target = np.uint32(ends[np.uint32(half)])

@@ -13,7 +13,6 @@ from spectrabc_worker.numerics.bounds import edge_bound, most_sample_edges
 from spectrabc_worker.numerics.duality import moment_bound
 from spectrabc_worker.numerics.glance import Glance
 from spectrabc_worker.numerics.spectra import (
-    FINEST,
     Effort,
     Graph,
     estimated_spectra,
@@ -44,31 +43,36 @@ class Efforts(NamedTuple):
     fine: Effort
     coarse_limit: float
     """The coarse estimate of a spectrum within epsilon stays far below this."""
+    middle: Effort | None
+    """A look with one block, where the fine estimate takes many."""
+    middle_limit: float
     suffice: bool
     """False where epsilon is so small that only a dense solve will do."""
 
 
 def efforts(n_nodes: int, n_edges: int, epsilon: float, distance: Distance) -> Efforts:
-    """Hold the fine estimate's SD to 3% at epsilon, and its bias to 1%.
+    """Hold the fine estimate's SD to 3.5% at epsilon, and its bias to about 1%.
 
-    Measured on protein networks: with v the eigenvalues' variance, the relative SD is 3% once the
-    blocks reach `noise` v / epsilon, and the bias is small once the steps reach
-    `resolution` sqrt(n v / epsilon).
+    Measured on protein networks: with v the eigenvalues' variance, that takes `noise` v / epsilon
+    blocks. The steps go as sqrt(n v / epsilon) at first, and then as its root.
     """
     degree = 2 * n_edges / n_nodes
     if distance == "adjacency":
-        variance, noise, resolution, coarser = degree, 9, 6.5, 0.52
+        variance, noise, resolution, coarser = degree, 7, 6.5, 0.52
     else:
         variance, noise, resolution, coarser = 1 / max(degree, 1), 5, 3.5, 0.2
     # More probes than this would cost as much as a dense solve.
     most_blocks = 8 if n_nodes < 1500 else 16 if n_nodes < 3000 else 32
     finest = max(epsilon, noise * variance / most_blocks)
     blocks = 2 ** max(0, math.ceil(math.log2(noise * variance / finest) - 1e-9))
-    steps = min(round(resolution * math.sqrt(n_nodes * variance / finest)), FINEST.steps)
+    detail = math.sqrt(n_nodes * variance / finest)
+    steps = round(min(resolution * detail, 22 * math.sqrt(detail)))
     return Efforts(
         coarse=Effort(max(24, round(coarser * steps)), 1, cycles=False),
         fine=Effort(max(28, steps), blocks, cycles=True),
         coarse_limit=(1.1 * math.sqrt(finest) + 0.4 * math.sqrt(variance)) ** 2,
+        middle=Effort(max(28, steps * 2 // 3), 1, cycles=True) if blocks >= 4 else None,
+        middle_limit=(math.sqrt(1.1 * epsilon + 0.15 * variance) + 0.2 * math.sqrt(variance)) ** 2,
         suffice=epsilon >= finest,
     )
 
@@ -93,6 +97,7 @@ class Scorer:
         self.scoring, self.backend, self.distance = scoring, backend, distance
         needed = efforts(len(observed), n_edges, epsilon, distance)
         self.coarse, self.fine = needed.coarse, needed.fine
+        self._middle, self._middle_limit = needed.middle, needed.middle_limit
         if scoring == "fast":
             self.glance = Glance(observed, distance, epsilon, self.fine.steps)
         affordable = limits.is_solvable(len(observed))
@@ -110,9 +115,15 @@ class Scorer:
 
     def score(self, graphs: Sequence[Graph]) -> list[float]:
         """Each graph's distance; infinite for one that a cheap test puts outside epsilon."""
-        near = self._screen(graphs)
-        found = iter(self.measure([g for g, keep in zip(graphs, near, strict=True) if keep]))
-        return [next(found) if keep else math.inf for keep in near]
+        near = list(graphs)
+        if self.scoring == "exact":
+            near = self._not_bounded_away(near)
+        else:
+            near = _within(near, self.glance.distances(near, self.backend), self.glance.limit)
+            if self._middle:
+                near = _within(near, self.estimate(near, self._middle), self._middle_limit)
+        found = dict(zip(near, self.measure(near), strict=True))
+        return [found.get(graph, math.inf) for graph in graphs]
 
     def measure(self, graphs: Sequence[Graph]) -> list[float]:
         """Each graph's distance, as precisely as a decision at epsilon needs."""
@@ -123,15 +134,19 @@ class Scorer:
     def estimate(self, graphs: Sequence[Graph], effort: Effort) -> list[float]:
         return [umeyama(s, self.observed) for s in estimated_spectra(graphs, effort, self.backend)]
 
-    def _screen(self, graphs: Sequence[Graph]) -> list[bool]:
-        if self.scoring == "fast":
-            return [not d > self.glance.limit for d in self.glance.distances(graphs, self.backend)]
+    def _not_bounded_away(self, graphs: list[Graph]) -> list[Graph]:
+        """Exact scoring rejects by a true bound alone. An estimate says when to try one."""
         if self.backend.kind == "cuda":  # The host's moments would cost more than a GPU's solve.
-            return [True] * len(graphs)
-        # Exact scoring rejects by a true bound alone. The estimate says when one is worth trying.
+            return graphs
         estimates = estimated_spectra(graphs, self.coarse, self.backend)
         return [
-            umeyama(estimate, self.observed) <= 1.1 * self.epsilon
-            or not moment_bound(graph, estimate, self.observed) > self.epsilon
+            graph
             for graph, estimate in zip(graphs, estimates, strict=True)
+            if umeyama(estimate, self.observed) <= 1.1 * self.epsilon
+            or not moment_bound(graph, estimate, self.observed) > self.epsilon
         ]
+
+
+def _within(graphs: list[Graph], distances: list[float], limit: float) -> list[Graph]:
+    """A NaN stays, so that it is reported."""
+    return [graph for graph, d in zip(graphs, distances, strict=True) if not d > limit]
