@@ -10,7 +10,7 @@ from spectrabc_scheduler.smc.population import effective_size
 from spectrabc_shared.spec import Kernel
 from spectrabc_shared.types import Floats
 
-_FEW = 40  # Particles a dimension.
+_FEW = 30  # Particles a dimension.
 
 
 def covariances(kernel: Kernel, unit: Floats, weight: Floats) -> Floats:
@@ -24,7 +24,7 @@ def covariances(kernel: Kernel, unit: Floats, weight: Floats) -> Floats:
         case "full":
             # The centres already spread wider than the next posterior. Few of them misjudge its
             # extent, and so get up to twice their covariance, as in Beaumont et al. (2009).
-            spread = min(2.0, 0.4 + _FEW * dimension / effective_size(weight)) * overall
+            spread = min(2.0, 0.7 + _FEW * dimension / effective_size(weight)) * overall
         case "diagonal":
             spread = 2 * np.diag(np.diag(overall))
         case "local":

@@ -9,6 +9,7 @@ from spectrabc_shared.types import Floats
 _STAY = 0.7
 _MEMORY, _REMEMBERED = 0.2, 3
 _FLOOR = 0.03
+_VOLUME_POWER = 0.6  # A little over the optimum, which is flat, evens the weights out further.
 
 
 def uniform_move(probabilities: Floats) -> Floats:
@@ -29,6 +30,7 @@ def balanced_move(past: Sequence[Floats], volumes: Floats) -> Floats:
     # Two generations without one are more than bad luck.
     past = past[-_REMEMBERED:]
     ages = np.arange(len(past))[::-1]
-    chances: Floats = np.sqrt(np.average(past, axis=0, weights=_MEMORY**ages) * volumes)
+    recent = np.average(past, axis=0, weights=_MEMORY**ages)
+    chances: Floats = np.sqrt(recent) * volumes**_VOLUME_POWER
     chances /= chances.sum()
     return chances + _FLOOR / len(chances)
