@@ -7,6 +7,7 @@ the tables, and drawing the figures, of docs/validation.md. Every seed is its da
 from pathlib import Path
 
 import common
+import paper_findings
 
 import spectrabc
 from spectrabc_shared.builtin_models import DEFAULT_MODELS
@@ -22,7 +23,7 @@ WAYS = {
 }
 
 
-def test_data(seed, percent=100):
+def known_network(seed, percent=100):
     """A DACR network, and the options that tell a fit how much of it was screened."""
     screened = NODES * percent // 100
     whole = spectrabc.simulate("DACR", NODES, TRUTH, seed=seed)
@@ -33,14 +34,14 @@ def test_data(seed, percent=100):
 def experiments(folder):
     """Each fit's experiment, its label there, its network and its options."""
     for percent in (100, 75, 50, 25):
-        sample, options = test_data(0, percent)
+        sample, options = known_network(0, percent)
         yield "recovery", f"{percent}%", sample, options | {"models": ["DACR"]}
     for way, options in WAYS.items():
         for name, label in SPECIES.items():
             path, genome_size = common.species(folder, name)
             yield way, label, path, options | {"genome_size": genome_size, "seed": 0}
     for seed in range(10):
-        yield "choice", str(seed), *test_data(seed)
+        yield "choice", str(seed), *known_network(seed)
 
 
 def main():
@@ -59,6 +60,7 @@ def main():
             f"{name}: {run.status}, {run.simulations:,} proposals, {run.seconds:.0f} s", flush=True
         )
         runs.setdefault(experiment, {})[label] = run
+    paper_findings.present(runs, TRUTH, arguments.store)
 
 
 if __name__ == "__main__":
