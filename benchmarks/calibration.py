@@ -39,7 +39,7 @@ def compare(run, data_set, particles):
         "workers": 1,
     }
     same, _ = common.fresh_fit(edges, epsilon=data_set.epsilon, priors=priors, **options)
-    whole, _ = common.fresh_fit(edges, priors=priors, **options)
+    whole, _ = common.fresh_fit(edges, priors=priors, **options | {"particles": spec.particles})
     alone, _ = common.fresh_fit(
         edges,
         epsilon=data_set.parameter_epsilon,
@@ -63,7 +63,8 @@ def compare(run, data_set, particles):
         f"{model:5} epsilon {data_set.epsilon:5.3g}: P(true) {data_set.probabilities[model]:.2f} "
         f"shared, {same.models[model].probability:.2f} fitted; a whole fit goes to "
         f"{whole.epsilon:.3g} and {whole.models[model].probability:.2f}; widths, shared over "
-        f"fitted: {' '.join(f'{width:.2f}' for width in widths)}",
+        f"fitted: {' '.join(f'{width:.2f}' for width in widths)}; "
+        f"gaps in standard errors: {' '.join(f'{gap:+.1f}' for gap in gaps)}",
         flush=True,
     )
     return gaps
@@ -72,7 +73,8 @@ def compare(run, data_set, particles):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--network", nargs=2, metavar=("FILE", "GENOME_SIZE"))
-    parser.add_argument("--particles", type=int, default=200, help="of each real fit")
+    parser.add_argument("--particles", type=int, default=100, help="of a whole fit")
+    parser.add_argument("--check-particles", type=int, default=500, help="at a given epsilon")
     parser.add_argument("--budget", type=int, default=50_000)
     parser.add_argument("--no-fits", action="store_true", help="measure the cost alone")
     arguments = parser.parse_args()
@@ -95,7 +97,8 @@ def main():
     )
     if not arguments.no_fits:
         firsts = {each.model: each for each in reversed(found.data_sets)}
-        gaps = np.concatenate([compare(run, each, arguments.particles) for each in firsts.values()])
+        particles = arguments.check_particles
+        gaps = np.concatenate([compare(run, each, particles) for each in firsts.values()])
         print(
             f"{len(gaps)} probabilities and means differ by {np.sqrt(np.mean(gaps**2)):.2f} "
             f"standard errors in root mean square, and by {np.abs(gaps).max():.1f} at most."

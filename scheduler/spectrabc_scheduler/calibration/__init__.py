@@ -1,4 +1,4 @@
-"""Simulation-based calibration of a run (Talts et al. 2018), on shared simulations.
+"""Simulation-based calibration of a run, on shared simulations.
 
 Data sets of known origin are drawn from the run's prior, and kept if they have about as many edges
 as its network. That choice looks at the data alone, so a right posterior stays right on them.

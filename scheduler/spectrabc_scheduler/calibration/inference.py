@@ -1,4 +1,4 @@
-"""Every data set's ABC posteriors, from one adaptive importance sample (Cornuet et al. 2012).
+"""Every data set's ABC posteriors, from one adaptive importance sample.
 
 A data set has two targets: the nearest simulations of any model, which give the models'
 probabilities, and the nearest of its true model, which give the parameters however improbable that
