@@ -37,7 +37,7 @@ def calibration_report(found: Calibration) -> RenderableType:
             _parameters(found),
             plain(
                 "Ranges are 95% confidence intervals, and ± is a standard error. Width is the "
-                "median interval's,\nas a share of the prior's. Right posteriors give level ranks.",
+                "median interval's, as a share of the prior's. Right posteriors give level ranks.",
                 "dim",
             ),
         ]
@@ -58,20 +58,18 @@ def _confusion(found: Calibration) -> Table:
 def _parameters(found: Calibration) -> Table:
     table = new_table(["Model", "Parameter"], ["Bias", "RMSE", "Coverage", "Width"])
     table.add_column("Ranks")
-    table.add_column("Flags")
     for model, checks in found.parameters.items():
         for position, (name, check) in enumerate(checks.items()):
             error = "" if check.bias_error is None else f" ± {check.bias_error:.3f}"
             tallest = max(*check.ranks, check.rank_band[1])
             table.add_row(
                 plain("" if position else model, "bold"),
-                plain(name),
+                plain(name, "yellow" if check.flags else ""),
                 f"{check.bias:+.3f}{error}",
                 f"{check.rmse:.3f}",
                 _share(check.coverage),
                 f"{check.width / check.prior_width:.0%}" if check.prior_width else "",
                 "".join(_BARS[-(-8 * count // tallest)] for count in check.ranks),
-                Text(", ".join(check.flags), "yellow"),
             )
     return table
 
