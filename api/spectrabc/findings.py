@@ -21,7 +21,7 @@ class Findings:
     def gather(
         cls, run: Run, jobs: Sequence[Job], particles: Callable[[str, int], Sequence[Particle]]
     ) -> Self:
-        """`jobs` come newest first. A run may move on meanwhile, so all is held to one generation."""
+        """`jobs` come newest first. The run may move on, so all is held to one generation."""
         generation = len(run.generations)
         results = [job.result for job in jobs if job.settings["generation"] == generation]
         return cls(

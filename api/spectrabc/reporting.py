@@ -1,2 +1,109 @@
-def report() -> None:
-    raise NotImplementedError
+"""A run's report, and its figures."""
+
+import os
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from spectrabc.engines import analyse, engine
+from spectrabc.figures.catalogue import figures_of
+from spectrabc.figures.figure import Figure
+from spectrabc.figures.saving import FORMATS
+from spectrabc.findings import Findings
+from spectrabc.pages.report import report_html
+from spectrabc.pool import plan_pool
+from spectrabc_shared.analyses.prediction import PredictionRequest
+from spectrabc_shared.documents import Run
+from spectrabc_shared.errors import ConflictError, InputError, UnavailableError
+
+if TYPE_CHECKING:
+    from spectrabc.client import Client
+    from spectrabc.progress import JobWatcher
+
+
+class NoPredictionWarning(UserWarning):
+    """The run cannot be predicted, as when other versions made it. The rest is still shown."""
+
+
+def report(
+    run: str | Run,
+    path: str | os.PathLike[str],
+    *,
+    figures: str | os.PathLike[str] | None = None,
+    formats: str | Sequence[str] = FORMATS,
+    predict: bool = True,
+    server: "str | Client | None" = None,
+    workers: int | None = None,
+    progress: "bool | JobWatcher" = True,
+) -> Path:
+    """Write a run's report as one HTML file, which needs no network.
+
+    A run with no prediction is predicted first, unless `predict` is false. A calibration is shown
+    if one has finished. The folder `figures` gets each figure in each of `formats`.
+    """
+    file, suffixes = Path(path), _suffixes(formats)
+    if file.is_dir() or not file.parent.is_dir():
+        raise InputError(f"Cannot write {file}: give a file's name, in a folder that exists.")
+    findings, unpredicted = _gather(run, predict, server, workers, progress)
+    try:
+        file.write_bytes(report_html(findings, unpredicted).encode(errors="replace"))
+        if figures is not None:
+            Path(figures).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {error.filename or file}: {error.strerror}.") from None
+    if figures is not None:
+        for name, figure in figures_of(findings).items():
+            for suffix in suffixes:
+                figure.save(Path(figures, f"{name}.{suffix}"))
+    return file
+
+
+def plot(
+    run: str | Run,
+    *,
+    predict: bool = True,
+    server: "str | Client | None" = None,
+    workers: int | None = None,
+    progress: "bool | JobWatcher" = True,
+) -> dict[str, Figure]:
+    """The report's figures, by name. Each shows itself in a notebook, and has `save(path)`."""
+    return figures_of(_gather(run, predict, server, workers, progress)[0])
+
+
+def _suffixes(formats: str | Sequence[str]) -> list[str]:
+    given = formats.split(",") if isinstance(formats, str) else formats
+    suffixes = list(dict.fromkeys(each.strip().lower() for each in given))
+    if not suffixes or set(suffixes) - set(FORMATS):
+        raise InputError(f"Figures save as svg, png or both, not as {','.join(given)!r}.")
+    return suffixes
+
+
+def _gather(
+    run: str | Run,
+    predict: bool,
+    server: "str | Client | None",
+    workers: int | None,
+    progress: "bool | JobWatcher",
+) -> tuple[Findings, str]:
+    """The findings, and why they hold no prediction if they do not."""
+    server = server or getattr(run, "_server", None)  # A client's result knows where it lives.
+    source = engine(server, workers)
+    if workers is not None:
+        plan_pool("cpu", workers)  # A bad number is an error, not a reason to have no prediction.
+    found, unpredicted = source.show(run), "None was asked for."
+    if not found.generations:
+        raise ConflictError(f"Run {found.id} has no whole generation, and so nothing to show.")
+    jobs = source.jobs(found)
+    if predict and not any(job.kind == "predict" and job.result for job in jobs):
+        unpredicted = "The run moved on while it was being predicted."
+        try:
+            jobs.append(
+                analyse("predict", found, PredictionRequest.parse({}), server, workers, progress)
+            )
+        except UnavailableError:
+            raise
+        except InputError as error:
+            unpredicted = str(error)
+            warnings.warn(f"There is no prediction. {error}", NoPredictionWarning, stacklevel=3)
+    return Findings.gather(found, jobs, source.particles), unpredicted

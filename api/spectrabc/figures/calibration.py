@@ -2,7 +2,15 @@
 
 from spectrabc.figures.figure import Figure
 from spectrabc.figures.parts import (
-    PANEL, WIDE, category, heading, mark, number, panels, table, tips,
+    PANEL,
+    WIDE,
+    category,
+    heading,
+    mark,
+    number,
+    panels,
+    table,
+    tips,
 )
 from spectrabc.figures.style import FAINT, INK, MUTED, Spec, model_colours, model_scale
 from spectrabc_shared.analyses.calibration import Calibration
@@ -94,9 +102,17 @@ def recovery(found: Calibration, model: str) -> Figure:
         limits = [min(reach, default=0), max(reach, default=1)]
         scale = {"domain": limits, "zero": False, "nice": True}
         x = number("truth", "Truth", {"grid": False, "tickCount": 4}, **scale)
-        y = {f: number(f, "Estimate", {"tickCount": 4}, **scale) for f in ("truth", "lower", "mean")}
+        y = {
+            f: number(f, "Estimate", {"tickCount": 4}, **scale) for f in ("truth", "lower", "mean")
+        }
         layers = [
-            mark("rule", {"x": x, "y": y["lower"], "y2": {"field": "upper"}}, data, color=colour, opacity=0.3),
+            mark(
+                "rule",
+                {"x": x, "y": y["lower"], "y2": {"field": "upper"}},
+                data,
+                color=colour,
+                opacity=0.3,
+            ),
             mark("line", {"x": x, "y": y["truth"]}, table(truth=limits), color=INK, strokeWidth=1),
             mark("circle", {"x": x, "y": y["mean"]}, data, color=colour, size=22, opacity=0.9),
         ]

@@ -7,7 +7,15 @@ import numpy as np
 
 from spectrabc.figures.figure import Figure
 from spectrabc.figures.parts import (
-    PANEL, WIDE, heading, hidden, key, mark, number, panels, table,
+    PANEL,
+    WIDE,
+    heading,
+    hidden,
+    key,
+    mark,
+    number,
+    panels,
+    table,
 )
 from spectrabc.figures.style import INK, MUTED, Spec
 from spectrabc_shared.analyses.prediction import Check, FitChecks, Tolerance
@@ -17,7 +25,7 @@ _BINS = 22
 _SPECTRA = {"adjacency": "Adjacency eigenvalue", "laplacian": "Normalised Laplacian eigenvalue"}
 
 
-def check_label(name: str, check: Check) -> str:
+def check_label(check: Check, name: str) -> str:
     """m1 is a symbol, and keeps its case."""
     return check.label if name == "m1" else check.label[:1].upper() + check.label[1:]
 
@@ -33,8 +41,10 @@ def statistics(found: FitChecks, colour: str) -> Figure:
             _histogram(check.simulated, edges, x, key(colours, "Simulated")),
             _rule(check.observed, x, key(colours, "Observed")),
         ]
-        outcome = f"{'passes' if check.passed else 'FAILS'}, adjusted p = {check.adjusted_p_value:.2g}"
-        words = heading(check_label(name, check), outcome)
+        outcome = (
+            f"{'passes' if check.passed else 'FAILS'}, adjusted p = {check.adjusted_p_value:.2g}"
+        )
+        words = heading(check_label(check, name), outcome)
         views.append({**PANEL, "width": 180, "height": 90, "title": words, "layer": layers})
     caption = f"The data's value, among {found.usable:,} fresh samples from {found.model}."
     return Figure("Each check", panels(views, 4), caption)
@@ -79,7 +89,10 @@ def tolerance(found: Tolerance, colour: str) -> Figure:
     scale = {"type": "log" if logarithmic else "linear", "zero": False, "nice": False}
     x = number("x", "Spectral distance", {"grid": False, "format": ",.3~r"}, **scale, padding=8)
     layers = [
-        *(_histogram(each.values, edges, x, key(colours, name), 0.55) for name, each in samples.items()),
+        *(
+            _histogram(each.values, edges, x, key(colours, name), 0.55)
+            for name, each in samples.items()
+        ),
         _rule(found.epsilon, x, key(colours, "Epsilon")),
     ]
     caption = (

@@ -90,7 +90,12 @@ def _degrees(
     colours |= {POOLED: MUTED} | {name: palette[name] for name in curves}
 
     # A log axis has no zero. It ends a decade under the least share that the band or data reach.
-    seen = [(k, s) for each in (pooled.upper, observed) for k, s in zip(pooled.degree, each, strict=False) if s]
+    seen = [
+        (k, s)
+        for each in (pooled.upper, observed)
+        for k, s in zip(pooled.degree, each, strict=False)
+        if s
+    ]
     power = math.floor(math.log10(min((share for _, share in seen), default=1) / 3))
     floor, widest = 10.0**power, max((degree for degree, _ in seen), default=1)
     degrees = {"values": [1, 3, 10, 30, 100, 300, 1000, 3000, 10000], "tickCount": 40}
@@ -100,7 +105,9 @@ def _degrees(
     def y(field: str) -> Spec:
         return number(field, "Share of proteins", shares, type="log", domain=[floor, 1])
 
-    def curve(kind: str, name: str, degree: list[float], share: Sequence[float], **style: Any) -> Spec:
+    def curve(
+        kind: str, name: str, degree: list[float], share: Sequence[float], **style: Any
+    ) -> Spec:
         kept = [k for k, value in enumerate(share) if value]
         data = table(degree=[degree[k] for k in kept], share=[share[k] for k in kept])
         encoding = {"x": x, "y": y("share"), "color": key(colours, name, symbolType="circle")}

@@ -102,7 +102,9 @@ def diagnostics(run: Run) -> Figure:
     steps = {"tickMinStep": 1, "format": "d", "grid": False}
     shared = {
         "x": number("generation", "Generation", steps, zero=False, nice=False, padding=8),
-        "tooltip": tips(generation="d", epsilon=".4~g", accepted=".2%", ESS=",.0f", simulations=","),
+        "tooltip": tips(
+            generation="d", epsilon=".4~g", accepted=".2%", ESS=",.0f", simulations=","
+        ),
     }
     shares = {"format": "~%", "values": [1e-4, 1e-3, 0.01, 0.1, 1]}
     heights = [

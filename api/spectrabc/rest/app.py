@@ -5,13 +5,13 @@ from importlib.metadata import version
 
 from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse, RedirectResponse
+from fastapi.responses import JSONResponse
 from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CollectorRegistry
 
-from spectrabc.rest import jobs, networks, runs, service
-from spectrabc.rest.guard import DOCS, STATIC, Guard
+from spectrabc.rest import jobs, networks, pages, runs, service, sharing
+from spectrabc.rest.guard import ASSETS_PATH, DOCS, STATIC, Guard
 from spectrabc.rest.metrics import RequestTimer, ServiceCollector
 from spectrabc.rest.wire import problems
 from spectrabc_scheduler.service import Scheduler
@@ -41,28 +41,26 @@ def create_app(scheduler: Scheduler, token: str | None) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.scheduler, app.state.registry = scheduler, CollectorRegistry()
+    app.state.needs_token = bool(token)
     app.state.registry.register(ServiceCollector(scheduler))
 
     # `Guard` checks the token. This gives the OpenAPI page its Authorize button.
     bearer = [Depends(HTTPBearer(auto_error=False))] if token else []
     refusal = 401 if token else 403
-    for router in (networks.router, runs.router, jobs.router):
+    for router in (networks.router, runs.router, jobs.router, sharing.router, pages.router):
         app.include_router(
             router, prefix="/api/v1", dependencies=bearer, responses=problems(refusal, 422, 503)
         )
     app.include_router(service.router, dependencies=bearer, responses=problems(refusal))
     app.include_router(service.public)
-    app.add_route("/", _to_docs)
+    app.include_router(pages.public)
+    app.mount(ASSETS_PATH, pages.Assets())
 
     app.add_exception_handler(InputError, _refuse)
     app.add_exception_handler(RequestValidationError, _refuse_invalid)
     app.add_middleware(Guard, token)
     app.add_middleware(RequestTimer, app.state.registry)
     return app
-
-
-async def _to_docs(_: Request) -> RedirectResponse:
-    return RedirectResponse(DOCS)
 
 
 async def _refuse(_: Request, error: Exception) -> JSONResponse:

@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from spectrabc_shared import limits
 from spectrabc_shared.settings import is_loopback
 
-DOCS, STATIC = "/docs", "/static"
+DOCS, STATIC, ASSETS_PATH = "/docs", "/static", "/assets"
 _PUBLIC = ("/", "/healthz", "/openapi.json", DOCS)  # None of these holds a user's data.
 _UPLOADS = "/api/v1/networks"
 _HEADERS = {
@@ -34,7 +34,7 @@ class Guard:
         headers, path = Headers(scope=scope), scope["path"]
         size = _SizeLimit(receive, upload=path == _UPLOADS)
         try:
-            if path not in _PUBLIC and not path.startswith(f"{STATIC}/"):
+            if path not in _PUBLIC and not path.startswith((f"{STATIC}/", f"{ASSETS_PATH}/")):
                 _check_token(headers, self._token) if self._token else _check_origin(headers)
             size.check(int(headers.get("content-length", 0)))
         except HTTPException as refusal:

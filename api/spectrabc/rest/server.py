@@ -38,7 +38,7 @@ def serve(host: str, port: int, workers: int | None) -> None:
         fleet = _open_fleet(stack, broker_url, workers)
         app = create_app(stack.enter_context(Scheduler(database, fleet)), token)
         _log.info(
-            "Serving at http://%s:%d (see %s), with %s and %s.",
+            "Serving at http://%s:%d (the dashboard; the API is at %s), with %s and %s.",
             f"[{host}]" if ":" in host else host,
             listener.getsockname()[1],
             DOCS,

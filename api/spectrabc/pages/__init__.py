@@ -1,0 +1,1 @@
+"""HTML for people: the report and the dashboard, which show the same sections."""

@@ -1,0 +1,34 @@
+// Where a job stands: its stage, a bar, and counts.
+
+import { setText } from "./dom.js";
+import { count, duration, isActive, significant } from "./format.js";
+
+const STAGES = { spectrum: "Solving the network's spectrum", audit: "Auditing the estimates" };
+
+/** `name` says what the job is, unless it is the fit itself. */
+export function showProgress(box, job, name) {
+  box.hidden = !isActive(job);
+  if (box.hidden) return;
+  const { progress } = job;
+  const stage = box.querySelector("[data-stage]");
+  const bar = box.querySelector("progress");
+  setText(stage, (name ? `${name}: ` : "") + words(job));
+  stage.className = progress?.waiting ? "notice warning" : "";
+  bar.hidden = Boolean(progress?.waiting);
+  if (progress?.total) bar.value = progress.done / progress.total;
+  else bar.removeAttribute("value");
+  setText(box.querySelector("[data-count]"), progress && !progress.waiting ? counts(job) : "");
+}
+
+function words({ status, progress }) {
+  if (!progress) return status === "queued" ? "Waiting for its turn." : "Starting.";
+  if (progress.waiting) return progress.waiting;
+  if (!progress.generation) return STAGES[progress.stage] ?? progress.stage;
+  return `Generation ${progress.generation}, at epsilon ${significant(progress.epsilon ?? 0)}`;
+}
+
+function counts({ progress: { done, total, generation, simulations }, seconds }) {
+  const share = generation && simulations ? significant((100 * done) / simulations, 2) : null;
+  const accepted = share ? ` accepted, from ${count(simulations)} proposals (${share}%)` : "";
+  return `${count(done)} of ${count(total)}${accepted}; ${duration(seconds)} so far`;
+}

@@ -1,0 +1,63 @@
+"""A run's findings as sections of HTML, for the report and for the dashboard."""
+
+from pydantic import BaseModel
+
+from spectrabc.figures.catalogue import figures_of, slugs
+from spectrabc.figures.prediction import POOLED, QUANTITIES
+from spectrabc.figures.sampler import ranked
+from spectrabc.figures.style import Spec, model_colours
+from spectrabc.findings import Findings
+from spectrabc.pages.methods import methods
+from spectrabc.pages.templating import render
+
+_TITLES = {
+    "summary": "Summary",
+    "models": "Models",
+    "parameters": "Parameters",
+    "checks": "Checks of fit",
+    "prediction": "Predictions",
+    "calibration": "Calibration",
+    "sampler": "Sampler",
+    "methods": "Methods",
+}
+
+
+class Section(BaseModel, frozen=True):
+    name: str
+    title: str
+    html: str
+
+
+class Sections(BaseModel, frozen=True):
+    sections: list[Section]
+    figures: dict[str, Spec]
+    """By the names in the sections' `data-figure` attributes."""
+
+
+def sections_of(findings: Findings) -> Sections:
+    run, figures = findings.run, figures_of(findings)
+    candidates = [candidate.name for candidate in run.provenance.settings.candidates]
+    needs = {
+        "checks": findings.prediction,
+        "prediction": findings.prediction,
+        "calibration": findings.calibration,
+        "methods": True,
+    }
+    context = {
+        **vars(findings),
+        "figures": figures,
+        "ranked": ranked(run),
+        "colours": model_colours(candidates),
+        "slugs": slugs(candidates),
+        "methods": methods(findings),
+        "quantities": QUANTITIES,
+        "pooled": POOLED,
+    }
+    return Sections(
+        sections=[
+            Section(name=name, title=title, html=render(f"sections/{name}.html", **context))
+            for name, title in _TITLES.items()
+            if needs.get(name, run.generations)
+        ],
+        figures={name: figure.to_dict() for name, figure in figures.items()},
+    )

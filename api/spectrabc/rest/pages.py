@@ -1,0 +1,128 @@
+"""Routes for people: the dashboard, what its pages poll, and the report."""
+
+import hashlib
+from functools import partial
+from importlib.metadata import version
+from typing import Any, get_args
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import HTMLResponse
+from starlette.staticfiles import StaticFiles
+from starlette.types import Scope
+
+from spectrabc.figures.style import model_colours
+from spectrabc.findings import Findings
+from spectrabc.pages import vega
+from spectrabc.pages.methods import ending
+from spectrabc.pages.report import report_html
+from spectrabc.pages.sections import Sections, sections_of
+from spectrabc.pages.templating import ASSETS, render
+from spectrabc.readers.options import Format
+from spectrabc.rest.downloads import download
+from spectrabc.rest.guard import ASSETS_PATH
+from spectrabc.rest.wire import Engine, problems
+from spectrabc_scheduler import analyses, runs
+from spectrabc_shared.analyses.calibration import CalibrationRequest
+from spectrabc_shared.builtin_models import DEFAULT_MODELS
+from spectrabc_shared.documents import Document, Run
+from spectrabc_shared.jobs import Job
+from spectrabc_shared.models import catalogue
+from spectrabc_shared.spec import FitRequest
+
+router = APIRouter(tags=["Runs"])
+public = APIRouter(include_in_schema=False)
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+    "img-src 'self' data: blob:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
+
+
+class RunPage(Document, frozen=True):
+    run: Run
+    ending: str
+    jobs: list[Job]
+    """Without their results."""
+    version: str
+    content: Sections | None
+    """None if the asker has this version."""
+
+
+class Assets(StaticFiles):
+    def __init__(self) -> None:
+        super().__init__(directory=ASSETS)
+
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        """A browser must ask again each time, or an upgrade would mix old and new modules."""
+        response = await super().get_response(path, scope)
+        response.headers["Cache-Control"] = "no-cache"
+        return response
+
+
+@public.get("/")
+def get_dashboard(request: Request) -> HTMLResponse:
+    page = render(
+        "dashboard.html",
+        needs_token=request.app.state.needs_token,
+        vega_version=version("vl-convert-python"),
+        formats=get_args(Format),
+        fit=FitRequest.model_json_schema()["properties"],
+        calibration=CalibrationRequest.model_json_schema()["properties"],
+    )
+    return HTMLResponse(page, headers={"Content-Security-Policy": _POLICY})
+
+
+@public.get(f"{ASSETS_PATH}/vega.js")
+def get_vega() -> Response:
+    """The page asks for it by version, so a browser may keep it."""
+    kept = {"Cache-Control": "max-age=31536000, immutable"}
+    return Response(vega.bundle(), media_type="text/javascript", headers=kept)
+
+
+@router.get(
+    "/runs/{run_id}/report",
+    response_class=Response,
+    responses={
+        200: {"content": {"text/html": {"schema": {"type": "string"}}}},
+        **problems(404, 409),
+    },
+)
+def download_report(run_id: str, engine: Engine) -> Response:
+    """One HTML file. It starts no job, and shows the prediction and calibration that are done."""
+    run = runs.get(engine.database, run_id)
+    findings = _findings(engine, run, analyses.of_run(engine.database, run.id))
+    return download(report_html(findings).encode(errors="replace"), "text/html", run, "html")
+
+
+@router.get("/dashboard/models", include_in_schema=False)
+def list_model_choices() -> list[dict[str, Any]]:
+    colours = model_colours(catalogue())
+    return [
+        {
+            **model.describe().model_dump(),
+            "colour": colours[name],
+            "default": name in DEFAULT_MODELS,
+        }
+        for name, model in catalogue().items()
+    ]
+
+
+@router.get("/dashboard/runs/{run_id}", include_in_schema=False)
+def get_run_page(run_id: str, engine: Engine, known: str = "") -> RunPage:
+    """The sections are built only when they differ from those of the version `known`."""
+    run = runs.get(engine.database, run_id)
+    jobs = analyses.of_run(engine.database, run.id)
+    state = run.model_dump_json(exclude={"seconds", "progress"})
+    state += " ".join(job.id for job in jobs if job.result)
+    current = hashlib.sha256(state.encode()).hexdigest()[:16]
+    return RunPage(
+        run=run,
+        ending=ending(run),
+        jobs=[job.model_copy(update={"result": None}) for job in jobs],
+        version=current,
+        content=None if known == current else sections_of(_findings(engine, run, jobs)),
+    )
+
+
+def _findings(engine: Engine, run: Run, jobs: list[Job]) -> Findings:
+    return Findings.gather(run, jobs, partial(runs.particles, engine.database))
