@@ -12,7 +12,7 @@ from spectrabc_shared import limits
 from spectrabc_shared.errors import LimitError
 from spectrabc_shared.models import ModelSpec, find_model
 from spectrabc_shared.spec import Options, Seed, new_seed
-from spectrabc_shared.types import Edges, Scoring
+from spectrabc_shared.types import Distance, Edges, Scoring
 
 
 class _Growth(Options, frozen=True):
@@ -22,6 +22,7 @@ class _Growth(Options, frozen=True):
 
 
 class _Comparison(Options, frozen=True):
+    distance: Distance
     scoring: Scoring
 
 
@@ -48,12 +49,20 @@ def simulate(
     return edges.copy()
 
 
-def distance(first: object, second: object, *, scoring: Scoring = "exact", **reading: Any) -> float:
+def distance(
+    first: object,
+    second: object,
+    *,
+    distance: Distance = "adjacency",
+    scoring: Scoring = "exact",
+    **reading: Any,
+) -> float:
     """Umeyama's distance between two networks, the smaller padded with isolated nodes.
 
-    With `scoring="fast"` both spectra are estimated. The keywords go to `read_network`.
+    `distance` names the spectrum, as in a fit. With `scoring="fast"` both spectra are estimated.
+    The other keywords go to `read_network`.
     """
-    exact = _Comparison.parse({"scoring": scoring}).scoring == "exact"
+    exact = _Comparison.parse({"distance": distance, "scoring": scoring}).scoring == "exact"
     pair = [read_network(source, **reading) for source in (first, second)]
     from spectrabc_worker.numerics.backend import CpuBackend  # The compiler is slow to import.
     from spectrabc_worker.numerics.scoring import umeyama
@@ -65,7 +74,7 @@ def distance(first: object, second: object, *, scoring: Scoring = "exact", **rea
     )
 
     backend, size = CpuBackend(), max(network.n_nodes for network in pair)
-    graphs = [prepare(network.edges, size) for network in pair]
+    graphs = [prepare(network.edges, size, distance=distance) for network in pair]
     if exact:
         with ThreadPoolExecutor() as threads:  # The solver releases the GIL.
             return umeyama(*threads.map(lambda graph: exact_spectrum(graph, backend), graphs))

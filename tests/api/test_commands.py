@@ -169,6 +169,9 @@ def test_distance_pads_the_smaller_network(cli, tmp_path):
         cli("distance", tmp_path / "pair.tsv", tmp_path / "triangle.tsv", "--json")[1]
     )
     assert found == {"distance": np.sum((np.array([-1, 0, 1]) - [-1, -1, 2]) ** 2)}
+    files = (tmp_path / "pair.tsv", tmp_path / "triangle.tsv")
+    found = json.loads(cli("distance", *files, "--distance", "laplacian", "--json")[1])
+    assert found == {"distance": np.sum((np.array([0, 0, 2]) - [0, 1.5, 1.5]) ** 2)}
 
 
 def test_a_file_name_is_never_markup_or_a_terminal_command(cli, tmp_path):

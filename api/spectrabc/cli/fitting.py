@@ -47,10 +47,7 @@ def fit(
     ] = None,
     particles: Annotated[int | None, Option(help="Per generation.  [default: 1000]")] = None,
     repeats: Annotated[int | None, Option(help="Simulations per proposal.  [default: 1]")] = None,
-    distance: Annotated[
-        str | None,
-        Option(metavar="adjacency|laplacian", help="Which spectrum.  [default: adjacency]"),
-    ] = None,
+    distance: o.Distance = None,
     scoring: Annotated[
         str | None,
         Option(metavar="fast|exact", help="Estimate the distance, or solve it.  [default: fast]"),

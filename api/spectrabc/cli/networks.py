@@ -34,6 +34,7 @@ def distance(
     context: Context,
     first: o.File,
     second: o.File,
+    distance: o.Distance = None,
     scoring: Annotated[str | None, Option(metavar="exact|fast", help="[default: exact]")] = None,
     format: o.Format = None,
     taxon: o.Taxon = None,

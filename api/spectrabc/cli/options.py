@@ -18,6 +18,9 @@ Workers = Annotated[int | None, Option(help="Worker processes.  [default: all us
 Device = Annotated[
     str | None, Option(metavar="auto|cpu|cuda", help="Where to score.  [default: auto]")
 ]
+Distance = Annotated[
+    str | None, Option(metavar="adjacency|laplacian", help="Which spectrum.  [default: adjacency]")
+]
 Server = Annotated[
     str | None, Option(metavar="URL", help="Use this server. SPECTRABC_TOKEN holds its token.")
 ]
