@@ -3,8 +3,17 @@
 import numpy as np
 import pytest
 
-from spectrabc_worker.numerics.probing import probe
-from spectrabc_worker.numerics.spectra import Effort, estimated_spectra, exact_spectrum, prepare
+from spectrabc_shared import limits
+from spectrabc_worker.numerics.probing import probe, probe_in_turn
+from spectrabc_worker.numerics.reduction import Matrix, unreduced
+from spectrabc_worker.numerics.scoring import efforts, umeyama
+from spectrabc_worker.numerics.spectra import (
+    FINEST,
+    Effort,
+    estimated_spectra,
+    exact_spectrum,
+    prepare,
+)
 from tests.gpu.workload import CPU, distances, graph
 from tests.statistics import Z
 
@@ -15,11 +24,34 @@ def test_exact_spectra_agree(device):
         assert np.abs(exact_spectrum(each, device) - expected).max() <= 1e-4 * expected[-1]
 
 
-@pytest.mark.parametrize("blocks", [1, 2, 8])
+# A row's probes must fit in one block of threads, however fine an estimate is asked for.
+MOST_BLOCKS = efforts(limits.MAX_GENOME_SIZE, limits.MAX_EDGES, 0.0, "adjacency").fine.blocks
+
+
+@pytest.mark.parametrize("blocks", [1, 2, 8, MOST_BLOCKS])
 def test_recurrences_agree_until_rounding_errors_grow(device, blocks):
     batch = [probe(graph(seed, 300 * seed).matrices[0], blocks, seed) for seed in (1, 2, 3)]
     found, expected = (np.array(each.lanczos(batch, blocks, 8)) for each in (device, CPU))
     assert found == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("normalised", [False, True])
+def test_the_recurrences_of_a_glance_agree_with_isolated_nodes(device, normalised):
+    """Normalised, each is a loop. Otherwise its row is empty."""
+    wholes = [unreduced(graph(seed, 300).edges, 350, normalised)[0] for seed in (1, 2)]
+    batch = [probe_in_turn(Matrix(*rows), 1) for rows in wholes]
+    found, expected = (np.array(each.lanczos(batch, 1, 8)) for each in (device, CPU))
+    assert found == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("distance", ["adjacency", "laplacian"])
+def test_the_finest_estimate_survives_its_many_steps(device, distance):
+    each = prepare(graph(1).edges, 600, 1, distance)
+    truth = exact_spectrum(each, CPU)
+    found, expected = (
+        umeyama(*estimated_spectra([each], FINEST, backend), truth) for backend in (device, CPU)
+    )
+    assert 0 < found < 1.5 * expected
 
 
 def test_estimated_spectra_are_as_near_the_truth(device):
