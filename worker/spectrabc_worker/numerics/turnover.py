@@ -148,7 +148,7 @@ def evolve(
             ending = _STUCK
         elif work + 8 * events > budget:
             ending = _SPENT
-        elif n_edges + 3 * n + 1 > capacity:
+        elif n_edges + 3 * (n + 2) > capacity:  # A step adds two nodes, and three edges a node.
             ending = _FULL
         elif n_edges > max_edges and (
             giant or _survivors(n_edges, p_loss, most_nodes - n, max(p_dup, p_add)) > max_edges
