@@ -11,7 +11,8 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from spectrabc_scheduler import calibration, prediction, runs, spectra
+from spectrabc_scheduler import calibration, prediction, runs
+from spectrabc_scheduler.spectral.job import plan as plan_spectra
 from spectrabc_scheduler.store import jobs, networks
 from spectrabc_scheduler.store.database import Database
 from spectrabc_scheduler.store.jobs import Lease
@@ -76,7 +77,7 @@ def _find_or_add(connection: Connection, kind: Kind, subject_id: str, request: A
     """The subject is locked, so that two requests at once make one job."""
     if kind == "spectrum":
         network = networks.summary(connection, subject_id, lock=True)
-        spec = spectra.plan(connection, network, request).model_dump_json()
+        spec = plan_spectra(connection, network, request).model_dump_json()
         network_id, parent_id = network.id, None
     else:
         run = jobs.get(connection, subject_id, lock=True)

@@ -11,7 +11,7 @@ from spectrabc_scheduler.calibration import CalibrationJob
 from spectrabc_scheduler.executors.needs import Needs
 from spectrabc_scheduler.fitting import Fit
 from spectrabc_scheduler.prediction import PredictionJob
-from spectrabc_scheduler.spectra import SpectraJob
+from spectrabc_scheduler.spectral.job import SpectraJob
 from spectrabc_scheduler.stages import Ending, JobFailedError, OutOfTimeError, Stage, Staged, Work
 from spectrabc_scheduler.store.jobs import Lease, LeaseLostError, including, released
 from spectrabc_shared.documents import Status, StopReason

@@ -217,6 +217,16 @@ def versions() -> dict[str, int]:
     return {name: model.version for name, model in catalogue().items()}
 
 
+def model_names() -> list[str]:
+    """In order, and with no model imported. A broken one is among them."""
+    installed = [points[0].name for points in _entry_points().values()]
+    return sorted([*installed, *(each.name for each in _registered.values())])
+
+
+def has_model(name: str) -> bool:
+    return name.casefold() in _registered or name.casefold() in _entry_points()
+
+
 def find_model(model: str | ModelSpec) -> ModelSpec:
     """Look a model up, in any letter case, and import no other. A `ModelSpec` is registered."""
     if not isinstance(model, str):
@@ -226,14 +236,12 @@ def find_model(model: str | ModelSpec) -> ModelSpec:
         return _registered[key]
     if key in _entry_points():
         return _installed(key)
-    names = [points[0].name for points in _entry_points().values()]
-    names += [each.name for each in _registered.values()]
-    raise InputError(f"Unknown model {model!r}. The models are {', '.join(sorted(names))}.")
+    raise InputError(f"Unknown model {model!r}. The models are {', '.join(model_names())}.")
 
 
 def model_for(wanted: ModelRef) -> ModelSpec:
     """The very model that a run was started with."""
-    if wanted.name.casefold() not in {*_registered, *_entry_points()}:
+    if not has_model(wanted.name):
         raise InputError(
             f"The model {wanted.name} is not installed here. Install it, or in Python call "
             "spectrabc.register_model first."

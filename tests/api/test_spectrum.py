@@ -96,6 +96,20 @@ def test_given_parameters_stay_and_a_mismatch_is_said(giant):
     assert (bj.adjusted, bj.parameters["delta"]) == ([], 0.00025)
 
 
+def test_a_model_that_grows_no_edge_has_no_peak(giant, monkeypatch):
+    monkeypatch.setattr("spectrabc_shared.models._registered", {})
+    unused = spectrabc.Parameter("unused", "nothing", 0, 1, 0.5, 0.5)
+    model = spectrabc.ModelSpec("DUST", 1, "no edges", [unused], lambda *_: [])
+    found = spectrabc.spectrum(giant, models=model, realisations=2)
+    assert (found.models[0].m1.mean, max(found.models[0].curve)) == (0, 0)
+    assert "has 1.0 nodes on average" in found.notes[0]
+
+
+def test_a_null_model_is_known_by_the_name_that_is_printed(giant):
+    found = spectrabc.spectrum(giant, models="Erdős-Rényi,ER,Ring lattice", realisations=1)
+    assert [each.label for each in found.models] == ["Erdős-Rényi", "Ring lattice"]
+
+
 def test_a_users_model_is_matched_too(giant, monkeypatch):
     def grow(n_nodes, theta, seed, max_edges):
         rng = random.Random(seed)

@@ -97,7 +97,10 @@ def test_broken_packages_spoil_only_their_own_models(tmp_path, monkeypatch, capl
     monkeypatch.setattr(sys, "faulty_ran", False, raising=False)
 
     assert [each.name for each in candidates(models="DAC,TREE")] == ["DAC", "TREE"]
+    assert spectrabc.spectrum([(0, 1), (1, 2)], models="ER", realisations=1).models[0].null
     assert not sys.faulty_ran
+    with pytest.raises(InputError, match=r"BAD \(faulty:MODEL\) cannot be used"):
+        spectrabc.spectrum([(0, 1), (1, 2)], models="BAD")
     assert catalogue()["DAC"] is DAC
     assert "a:B is ignored: DAC is a built-in model" in caplog.text
     faults = {

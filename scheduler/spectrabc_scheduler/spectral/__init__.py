@@ -1,4 +1,5 @@
-"""What a request for spectra means, apart from the store and the workers.
+"""What a request for spectra means.
 
-The command runs these steps in its own process. A server runs them as the job in `spectra`.
+The command runs the steps in its own process. A server runs them as `job`, which alone needs the
+store.
 """

@@ -13,11 +13,13 @@ from spectrabc_shared.analyses.spectra import (
     SpectraSettings,
 )
 from spectrabc_shared.errors import InputError, LimitError
-from spectrabc_shared.models import catalogue, find_model
+from spectrabc_shared.models import find_model, has_model, model_names
 from spectrabc_shared.network import NetworkSummary
 
 _NULLS = tuple(NULL_LABELS)
-_SHORT_NAMES = dict(zip(("er", "ws", "ba", "ring"), _NULLS, strict=True))
+_OTHER_NAMES = dict(zip(("er", "ws", "ba", "ring"), _NULLS, strict=True)) | {
+    label.casefold(): name for name, label in NULL_LABELS.items()
+}
 _REWIRING = 0.3
 
 
@@ -53,15 +55,15 @@ def _find(name: str) -> Sequence[str]:
     key = name.casefold()
     if key in _NULLS:
         return [key]
-    if key in map(str.casefold, catalogue()):
+    if has_model(name):
         return [find_model(name).name]
-    if key in _SHORT_NAMES:
-        return [_SHORT_NAMES[key]]
+    if key in _OTHER_NAMES:
+        return [_OTHER_NAMES[key]]
     if key == "null":
         return _NULLS
     raise InputError(
-        f"Unknown model {name!r}. The growth models are {', '.join(catalogue())}; the null models "
-        "are ER, WS, BA and ring, or null for all four."
+        f"Unknown model {name!r}. The growth models are {', '.join(model_names())}; the null "
+        "models are ER, WS, BA and ring, or null for all four."
     )
 
 

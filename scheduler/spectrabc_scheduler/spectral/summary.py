@@ -113,7 +113,7 @@ def _notes(networks: Sequence[NetworkSpectrum], models: Sequence[ModelSpectrum])
         if abs(model.nodes.mean / target.nodes - 1) > _UNMATCHED:
             yield (
                 f"{model.label} is not matched in size: its giant component has "
-                f"{model.nodes.mean:,.0f} nodes, against {target.nodes:,}."
+                f"{model.nodes.mean:,.1f} nodes on average, against {target.nodes:,}."
             )
         if abs(model.edges_per_node.mean / target.edges_per_node - 1) > _UNMATCHED:
             yield (

@@ -81,7 +81,8 @@ def _measure(
     backend: Backend,
 ) -> Giant:
     edges, n_nodes = giant_component(edges, n_nodes)
-    graph, m1 = prepare(edges, n_nodes, seed, "laplacian"), nullity(edges, n_nodes)
+    graph = prepare(edges, n_nodes, seed, "laplacian")
+    m1 = nullity(edges, n_nodes) if len(edges) else 0  # A lone node's eigenvalue is 0, not 1.
     if effort := _effort(graph, work):
         (values,) = estimated_spectra([graph], effort, backend)
     else:
