@@ -1,4 +1,4 @@
-"""Finding Postgres, Redis and Compose, and installing them if SPECTRABC_TEST_INSTALL is 1."""
+"""Finding the programs that tests need, and installing them if SPECTRABC_TEST_INSTALL is 1."""
 
 import os
 import shutil
@@ -12,13 +12,16 @@ PACKAGES = {
     "initdb": {"apt": "postgresql", "brew": "postgresql@17", "conda": "postgresql"},
     "redis-server": {"apt": "redis-server", "brew": "redis", "conda": "redis-server"},
     "docker-compose": {"brew": "docker-compose", "conda": "docker-compose"},
+    "chromium": {"apt": "chromium", "brew": "chromium"},
 }
+_OTHER_NAMES = {"chromium": ["chromium-browser", "google-chrome", "Google Chrome"]}
 _ELSEWHERE = [
     "usr/lib/postgresql/*/bin",
     "usr/pgsql-*/bin",
     "opt/homebrew/opt/postgresql*/bin",
     "usr/local/opt/postgresql*/bin",
     "usr/lib*/docker/cli-plugins",
+    "Applications/Google Chrome.app/Contents/MacOS",
 ]
 IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
 
@@ -43,14 +46,16 @@ def program(name):
 def _find(name):
     folders = [folder for each in _ELSEWHERE for folder in sorted(Path("/").glob(each))[::-1]]
     path = os.pathsep.join(map(str, [PRIVATE / name / "bin", os.environ["PATH"], *folders]))
-    found = shutil.which(name, path=path)
+    names = [name, *_OTHER_NAMES.get(name, [])]
+    found = next(filter(None, (shutil.which(each, path=path) for each in names)), None)
     return found and Path(found).absolute()
 
 
 def _installers(name):
     """Each is a list of commands. A private folder comes first, as it changes nothing else."""
     packages, found = PACKAGES[name], []
-    if conda := next(filter(shutil.which, ["micromamba", "mamba", "conda"]), None):
+    conda = next(filter(shutil.which, ["micromamba", "mamba", "conda"]), None)
+    if conda and "conda" in packages:
         channel = ["--override-channels", "-c", "conda-forge"]
         found.append([[conda, "create", "-qy", "-p", PRIVATE / name, *channel, packages["conda"]]])
     if shutil.which("brew"):

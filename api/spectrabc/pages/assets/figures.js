@@ -2,6 +2,7 @@
 
 // Expressions are interpreted, and no style is injected, as the Content-Security-Policy demands.
 const OPTIONS = {
+  mode: "vega-lite",
   ast: true,
   renderer: "svg",
   actions: false,
