@@ -49,8 +49,8 @@ def confusion(found: Calibration) -> Figure:
         ],
     }
     caption = (
-        "Counts of data sets, shaded by their share of the row. Those in which the two models "
-        "differ are wrong choices."
+        "Counts of data sets, shaded by their share of the row. Where the two models differ, "
+        "the choice was wrong."
     )
     return Figure("Confusion between models", spec, caption)
 
@@ -119,7 +119,7 @@ def recovery(found: Calibration, model: str) -> Figure:
         words = heading(name, f"bias {summary.bias:+.2g}")
         views.append({"width": 160, "height": 150, "title": words, "layer": layers})
     title = f"Recovery of the parameters of {model}"
-    caption = "Each data set's posterior mean and 95% interval. On the black line, it is the truth."
+    caption = "Each data set's posterior mean and 95% interval. The black line is the truth."
     return Figure(title, panels(views, 4, title=title), caption)
 
 

@@ -12,6 +12,7 @@ from spectrabc.figures.parts import (
     heading,
     hidden,
     key,
+    log_ticks,
     mark,
     number,
     panels,
@@ -47,7 +48,7 @@ def statistics(found: FitChecks, colour: str) -> Figure:
         words = heading(check_label(check, name), outcome)
         views.append({**PANEL, "width": 180, "height": 90, "title": words, "layer": layers})
     caption = f"The data's value, among {found.usable:,} fresh samples from {found.model}."
-    return Figure("Each check", panels(views, 4), caption)
+    return Figure("Each check", panels(views, 4, 12), caption)
 
 
 def spectra(found: FitChecks, colour: str) -> Figure:
@@ -86,8 +87,11 @@ def tolerance(found: Tolerance, colour: str) -> Figure:
         edges = np.exp(_edges(np.log(values).tolist(), whole_numbers=False))
     else:
         edges = _edges(values)
-    scale = {"type": "log" if logarithmic else "linear", "zero": False, "nice": False}
-    x = number("x", "Spectral distance", {"grid": False, "format": ",.3~r"}, **scale, padding=8)
+    axis: Spec = {"grid": False, "format": ",.3~r"}
+    if logarithmic and len(ticks := log_ticks(edges[0], edges[-1])) > 1:
+        axis |= {"values": ticks, "tickCount": 40}
+    kind = "log" if logarithmic else "linear"
+    x = number("x", "Spectral distance", axis, type=kind, nice=False, padding=8)
     layers = [
         *(
             _histogram(each.values, edges, x, key(colours, name), 0.55)

@@ -33,6 +33,11 @@ def number(field: str, title: str | None, axis: Spec | None = None, **scale: Any
     }
 
 
+def log_ticks(lowest: float, highest: float) -> list[float]:
+    ticks = (step * 10.0**power for power in range(-9, 10) for step in (1, 3))
+    return [tick for tick in ticks if lowest <= tick <= highest]
+
+
 def category(field: str, names: Sequence[str], title: str | None = None, **axis: Any) -> Spec:
     """A channel of names, in the order given."""
     return {
@@ -78,6 +83,7 @@ def heading(text: str, subtitle: str | None = None) -> Spec:
     return title if subtitle is None else {**title, "subtitle": subtitle, "subtitleFontSize": 11}
 
 
-def panels(views: list[Spec], columns: int, **rest: Any) -> Spec:
-    """Views in a grid. A page changes the number of columns to suit its width."""
-    return {"concat": views, "columns": columns, "spacing": 24, **rest}
+def panels(views: list[Spec], columns: int, gutter: int = 56, **rest: Any) -> Spec:
+    """Views in a grid, which a page fits to its width. Each one's y axis takes `gutter` pixels."""
+    grid = {"concat": views, "columns": columns, "spacing": 24}
+    return {**grid, "usermeta": {"gutter": gutter}, **rest}

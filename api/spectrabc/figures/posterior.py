@@ -31,7 +31,7 @@ class _Margin:
         kind = "log" if isinstance(self.prior, LogUniform) else "linear"
         limits = [self.prior.lower, self.prior.upper]
         axis = {"grid": False, "titleLimit": 180} | ({"format": "~g"} if kind == "log" else {})
-        return number(field, self.name, axis, type=kind, domain=limits, nice=False, zero=False)
+        return number(field, self.name, axis, type=kind, domain=limits, nice=False)
 
     def edges(self, bins: int) -> Floats:
         space = np.geomspace if isinstance(self.prior, LogUniform) else np.linspace
@@ -47,7 +47,7 @@ class _Margin:
         places = np.interp(self.values, grid, np.linspace(0, 1, len(grid)))
         sd = np.sqrt(weights @ (places - weights @ places) ** 2)
         width = 2.5 * sd * np.sum(weights**2) ** (1 / 3)
-        bins = round(1 / min(max(width, 1 / 100), 1 / 12))
+        bins = round(1 / min(max(width, 1 / 80), 1 / 12))
         return self.edges(bins), np.histogram(places, bins, (0, 1), weights=weights)[0] * bins
 
 
@@ -74,7 +74,7 @@ class Posterior:
             "dot the mean."
         )
         views = [self._marginal(margin) for margin in self.margins]
-        return Figure(title, panels(views, 4, title=title), caption)
+        return Figure(title, panels(views, 4, 8, title=title), caption)
 
     def pairs(self) -> Figure:
         title = f"Pairs of parameters of {self._model}"

@@ -5,7 +5,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from spectrabc.figures.figure import Figure
-from spectrabc.figures.parts import PANEL, WIDE, category, key, mark, number, panels, table, tips
+from spectrabc.figures.parts import (
+    PANEL,
+    WIDE,
+    category,
+    key,
+    log_ticks,
+    mark,
+    number,
+    panels,
+    table,
+    tips,
+)
 from spectrabc.figures.style import INK, MUTED, Spec, model_colours
 from spectrabc_shared.analyses.prediction import DegreeBand, Prediction
 
@@ -52,7 +63,7 @@ def whole_network(prediction: Prediction, candidates: Iterable[str]) -> Figure:
         f"Means and central 95% intervals for all {prediction.full_network.proteins:,} proteins, "
         "from the accepted simulations, grown again."
     )
-    return Figure("The whole network", panels(views, 4), caption)
+    return Figure("The whole network", panels(views, 4, 72), caption)
 
 
 def sample_degrees(prediction: Prediction, candidates: Iterable[str]) -> Figure:
@@ -98,9 +109,11 @@ def _degrees(
     ]
     power = math.floor(math.log10(min((share for _, share in seen), default=1) / 3))
     floor, widest = 10.0**power, max((degree for degree, _ in seen), default=1)
-    degrees = {"values": [1, 3, 10, 30, 100, 300, 1000, 3000, 10000], "tickCount": 40}
+    degrees = {"values": log_ticks(1, widest * 1.2), "tickCount": 40}
     shares = {"values": [10.0**k for k in range(power, 1)], "format": ".1~g", "tickCount": 40}
     x = number("degree", "Degree", degrees, type="log", domain=[0.9, widest * 1.2], nice=False)
+
+    symbol = "circle" if observed else "stroke"
 
     def y(field: str) -> Spec:
         return number(field, "Share of proteins", shares, type="log", domain=[floor, 1])
@@ -110,7 +123,7 @@ def _degrees(
     ) -> Spec:
         kept = [k for k, value in enumerate(share) if value]
         data = table(degree=[degree[k] for k in kept], share=[share[k] for k in kept])
-        encoding = {"x": x, "y": y("share"), "color": key(colours, name, symbolType="circle")}
+        encoding = {"x": x, "y": y("share"), "color": key(colours, name, symbolType=symbol)}
         return mark(kind, encoding | {"tooltip": tips(degree=".3~r", share=".2~g")}, data, **style)
 
     band = table(

@@ -1,7 +1,17 @@
 """Figures of the model probabilities, and of the sampler's way to them."""
 
 from spectrabc.figures.figure import Figure
-from spectrabc.figures.parts import PANEL, WIDE, category, mark, number, panels, table, tips
+from spectrabc.figures.parts import (
+    PANEL,
+    WIDE,
+    category,
+    log_ticks,
+    mark,
+    number,
+    panels,
+    table,
+    tips,
+)
 from spectrabc.figures.style import INK, MUTED, Spec, model_scale
 from spectrabc_shared.documents import Run
 
@@ -125,13 +135,12 @@ def _epsilon(run: Run, title: str, reverse: bool = False) -> Spec:
     """A log scale, unless the last tolerance is 0."""
     epsilons = [each.epsilon for each in run.generations]
     lowest, highest = min(epsilons), max(epsilons)
-    ticks = [step * 10.0**power for power in range(-9, 10) for step in (1, 3)]
     if lowest > 0:
         scale: Spec = {"type": "log", "domain": [lowest / 1.25, highest * 1.25]}
+        shown = log_ticks(*scale["domain"])
     else:
         knee = min((each for each in epsilons if each), default=1)
         scale = {"type": "symlog", "constant": knee, "domain": [0, max(highest * 1.25, knee)]}
-        ticks = [0, *(tick for tick in ticks if tick >= knee)]
-    shown = [tick for tick in ticks if scale["domain"][0] <= tick <= scale["domain"][1]]
+        shown = [0, *log_ticks(knee, highest)]
     axis = {"values": shown if len(shown) > 1 else epsilons, "format": ",.4~r", "tickCount": 40}
     return number("epsilon", title, axis, **scale, nice=False, reverse=reverse)

@@ -39,6 +39,7 @@ THEME: Spec = {
         **_LABELS,
         "titleFontWeight": "normal",
         "titlePadding": 6,
+        "labelSeparation": 5,
         "domainColor": "#8c959f",
         "tickColor": "#8c959f",
         "gridColor": "#eceff2",

@@ -16,6 +16,7 @@ export function offerCalibration(parts, path, refresh) {
     parts.start.hidden = true;
   }
 
+  parts.toCalibrate.onclick = () => form.data_sets.focus();
   form.oninput = forgetPlan;
   form.onsubmit = action(form, async () => {
     planned = filled(form);

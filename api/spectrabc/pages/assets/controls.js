@@ -1,6 +1,6 @@
 // What can be done with a run: cancel, continue, predict, download and delete.
 
-import { call, download, post } from "./api.js";
+import { call, download, get, post } from "./api.js";
 import { setProblem } from "./dom.js";
 import { isActive } from "./format.js";
 import { action, filled } from "./forms.js";
@@ -9,7 +9,6 @@ import { showProgress } from "./progress.js";
 /** Wire the buttons up. The function returned suits them to the run and its predictions. */
 export function offerControls(parts, path, refresh) {
   let predicted = null; // The generation whose prediction this page has asked for.
-  let reportWhenDone = null;
   let state;
 
   const act = (work) =>
@@ -33,15 +32,20 @@ export function offerControls(parts, path, refresh) {
   parts.more.onclick = () => toggleForm(parts.continue.hidden);
   parts.continue.onsubmit = act(async () => {
     const run = await post(`${path}/continue`, filled(parts.continue));
-    if (!isActive(run)) throw new Error("The run has finished. Give it a lower epsilon.");
+    if (!isActive(run)) throw new Error("The run has finished. To go further, give a lower epsilon.");
     toggleForm(false);
     parts.title.focus();
   });
   parts.csv.onclick = act(() => download(`${path}/export?format=csv`));
   parts.json.onclick = act(() => download(`${path}/export?format=json`));
   parts.report.onclick = act(async () => {
-    // A report would lack a prediction that is about to finish.
-    if (state.predicting) await new Promise((resolve) => (reportWhenDone = resolve));
+    // A run that cannot be predicted, or has no workers, still has a report.
+    let job = state.done || isActive(state.run) ? null : await predict().catch(() => null);
+    refresh();
+    while (isActive(job) && !job.progress?.waiting) {
+      await new Promise((resolve) => setTimeout(resolve, 300));
+      job = await get(`jobs/${job.id}`);
+    }
     await download(`${path}/report`);
   });
   parts.delete.onclick = act(async () => {
@@ -57,9 +61,10 @@ export function offerControls(parts, path, refresh) {
       setProblem(parts.controls, `The prediction failed: ${followed.error}`);
     }
     const done = jobs.some((job) => job.status === "finished");
-    const due = run.status === "finished" && whole && !jobs.length && predicted !== run.generations.length;
+    const asked = jobs.length > 0 || predicted === run.generations.length;
+    const due = run.status === "finished" && whole && !asked;
     let job = jobs.find(isActive);
-    state = { run, job, predicting: due || Boolean(job && !job.progress?.waiting) };
+    state = { run, job, done };
 
     const focused = document.activeElement;
     parts.cancel.hidden = !active;
@@ -70,7 +75,6 @@ export function offerControls(parts, path, refresh) {
 
     if (due) job = await predict().catch((error) => setProblem(parts.controls, error.message));
     showProgress(parts.predictJob, job, "Predicting, and checking the fit");
-    if (!state.predicting) reportWhenDone?.();
     if (due) refresh();
   };
 }

@@ -9,7 +9,6 @@ const OPTIONS = {
   defaultStyle: false,
   tooltip: { disableDefaultStyle: true },
 };
-const AXIS_WIDTH = 60;
 
 const states = new WeakMap();
 let queue = Promise.resolve();
@@ -67,9 +66,10 @@ function fitted(spec, width) {
   if (width < 440) spec.config.legend.columns = 3;
   if (!spec.concat) return { ...spec, width, autosize: { type: "fit-x", contains: "padding" } };
   const natural = spec.concat[0].width;
-  const room = Math.max(1, Math.floor(width / (0.85 * natural + AXIS_WIDTH)));
-  spec.columns = Math.min(room, spec.columns);
-  const each = (width + spec.spacing) / spec.columns - spec.spacing - AXIS_WIDTH;
+  const gutter = spec.usermeta.gutter;
+  const room = Math.max(1, Math.floor(width / (0.8 * natural + gutter)));
+  spec.columns = Math.min(room, spec.columns, spec.concat.length);
+  const each = (width + spec.spacing) / spec.columns - spec.spacing - gutter;
   for (const view of spec.concat) view.width = Math.min(each, 1.5 * natural);
   return spec;
 }

@@ -16,7 +16,8 @@ export function showRun(view, signal, id) {
   signal.addEventListener("abort", () => dropFigures(view));
 
   const refresh = poll(view, signal, async () => {
-    const { run, jobs, ending, version, content } = await get(`dashboard/runs/${id}?known=${known}`).catch(gone);
+    const page = await get(`dashboard/runs/${id}?known=${known}`).catch(gone);
+    const { run, jobs, ending, version, content } = page;
     if (signal.aborted) return;
     describe(parts, run, ending);
     const ofKind = (kind) => jobs.filter((job) => job.kind === kind);
@@ -51,6 +52,6 @@ function describe(parts, run, ending) {
   setText(parts.error, run.error ?? "");
   showProgress(parts.fitJob, run);
   parts.error.hidden = !run.error;
-  parts.calibrate.hidden = active || !run.generations.length;
+  parts.calibrate.hidden = parts.toCalibrate.hidden = active || !run.generations.length;
   parts.body.hidden = false;
 }

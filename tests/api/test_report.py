@@ -1,0 +1,142 @@
+"""The report's command and methods text, and the numbers that its figures draw."""
+
+import html
+import re
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+import spectrabc
+from spectrabc.figures.catalogue import slugs
+from spectrabc.figures.style import model_colours
+from spectrabc.reporting import NoPredictionWarning, plot
+from spectrabc_shared.errors import InputError
+from tests.command import document, run
+
+QUIET = {"workers": 1, "progress": False}
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory, network_file):
+    """A home with one run, whose settings are far from the defaults."""
+    folder = tmp_path_factory.mktemp("reported")
+    priors = {"delta": "beta(2, 3)", "m": "loguniform(0.1, 8)", "DACL.p": 0.7}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPECTRABC_HOME", str(folder))
+        patch.delenv("SPECTRABC_DATABASE_URL", raising=False)
+        return folder, spectrabc.fit(
+            network_file,
+            genome_size=500,
+            models="DAC,DACL",
+            model_priors={"DAC": 3},
+            priors=priors,
+            particles=70,
+            kernel="diagonal",
+            screened=375,
+            max_generations=2,
+            seed=41,
+            **QUIET,
+        )
+
+
+@pytest.fixture
+def fitted(store, monkeypatch):
+    monkeypatch.setenv("SPECTRABC_HOME", str(store[0]))
+    return store[1]
+
+
+def test_the_command_predicts_and_saves_every_figure(fitted, tmp_path):
+    file, folder = tmp_path / "report.html", tmp_path / "figures"
+    options = ["--figures", folder, "--format", "svg", "--workers", 1]
+    assert document("report", fitted.id[:6], "-o", file, *options)["warnings"] == []
+    shown = set(re.findall('<figure data-figure="(.*?)"', file.read_text(encoding="utf-8")))
+    assert shown >= {"probabilities", "pairs-DACL", "sample-degrees", "checks", "spectra"}
+    assert {each.name for each in folder.iterdir()} == {f"{name}.svg" for name in shown}
+    for each in folder.iterdir():
+        assert float(ElementTree.parse(each).getroot().get("width")) > 200
+        assert "NaN" not in each.read_text(encoding="utf-8")
+
+
+def test_the_methods_state_the_runs_own_settings(fitted, tmp_path):
+    text = spectrabc.report(fitted, tmp_path / "r.html", predict=False).read_text(encoding="utf-8")
+    methods = html.unescape(re.search('id="methods".*?</section>', text, re.DOTALL)[0])
+    for words in (
+        "DAC (0.75) and DACL (0.25)",
+        "delta ~ beta(2, 3)",
+        "m ~ loguniform(0.1, 8)",
+        "p ~ fixed(0.7)",
+        "grown to 500 proteins and cut to 375 proteins chosen at random",
+        "70 particles",
+        "diagonal covariance",
+        f"2 generations and {fitted.simulations:,} proposals",
+        "its limit of 2 generations",
+        "seed 41",
+    ):
+        assert words in methods
+
+
+def test_a_marginal_draws_the_weighted_particles_over_the_prior(fitted):
+    views = plot(fitted, predict=False)["marginals-DAC"].to_dict()["concat"]
+    prior, posterior = (
+        np.array([[row["x"], row["height"]] for row in layer["data"]["values"]]).T
+        for layer in views[0]["layer"][:2]
+    )
+    edges, heights = prior[0], prior[1][:-1]
+    cdf = 6 * edges**2 - 8 * edges**3 + 3 * edges**4  # Of beta(2, 3).
+    assert heights * np.diff(edges) == pytest.approx(np.diff(cdf), abs=2 / 4000)
+    edges, heights = posterior[0], posterior[1][:-1]
+    own = [each for each in fitted.particles() if each.model == "DAC"]
+    for lower, upper, height in zip(edges, edges[1:], heights, strict=False):
+        inside = sum(each.weight for each in own if lower <= each.parameters["delta"] < upper)
+        share = inside / fitted.models["DAC"].probability
+        assert height * (upper - lower) == pytest.approx(share, abs=1e-5)
+
+
+def test_a_tiny_network_at_epsilon_zero_has_every_figure(tmp_path):
+    path = [("a", "b"), ("b", "c"), ("c", "d")]
+    options = {"genome_size": 4, "models": "DA", "particles": 20, "epsilon": 0, "seed": 1}
+    figures = plot(spectrabc.fit(path, **options, **QUIET), **QUIET)
+    assert {"probabilities-by-epsilon", "checks"} <= figures.keys()
+    for figure in figures.values():
+        assert "NaN" not in figure._repr_svg_()
+    assert figures["sampler"].save(tmp_path / "a.PNG").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_run_that_cannot_be_predicted_is_still_reported(fitted, tmp_path, monkeypatch):
+    def refuse(*_):
+        raise InputError("Other versions made it.")
+
+    monkeypatch.setattr("spectrabc.embedded.jobs", lambda _: [])
+    monkeypatch.setattr("spectrabc.reporting.analyse", refuse)
+    with pytest.warns(NoPredictionWarning, match="Other versions"):
+        file = spectrabc.report(fitted, tmp_path / "r.html")
+    assert "no predictions or checks of fit. Other versions" in file.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "cause"),
+    [
+        ("absent/r.html", {}, "a folder that exists"),
+        ("r.html", {"figures": "figures", "formats": "pdf"}, "svg, png or both"),
+        ("r.html", {"workers": 0}, "workers"),
+    ],
+)
+def test_bad_input_is_refused_before_any_work(fitted, tmp_path, name, options, cause):
+    with pytest.raises(InputError, match=cause):
+        spectrabc.report(fitted, tmp_path / name, **options)
+    assert not (tmp_path / name).exists()
+
+
+def test_an_unknown_run_exits_with_one_message(tmp_path):
+    done = run("report", "abc", "-o", tmp_path / "r.html")
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+
+
+def test_models_keep_their_colours_and_get_safe_names():
+    names = ["DAC", "../a", "A", "a", "δ", "mine"]
+    assert len(set(model_colours(names).values())) == len(names)
+    assert model_colours(names)["DAC"] == model_colours(["DAC"])["DAC"]
+    found = [slug.lower() for slug in slugs(names).values()]
+    assert len(set(found)) == len(names)
+    assert all(re.fullmatch(r"[\w-]+", slug, re.ASCII) for slug in found)

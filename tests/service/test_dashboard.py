@@ -1,0 +1,243 @@
+"""The dashboard and the report, in headless Chromium."""
+
+import csv
+import json
+from contextlib import contextmanager
+
+import httpx
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import spectrabc
+from spectrabc.findings import Findings
+from spectrabc.pages.report import report_html
+from spectrabc_shared.documents import Particle, Run
+from tests.service import gated
+from tests.service.stack import Server
+
+TOKEN = "a secret"
+MARKUP = "<img src=x onerror=alert(1)>'&amp;"
+FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+
+expect.set_options(timeout=120_000)
+
+
+@pytest.fixture(scope="module")
+def browser(need):
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=need("chromium"), args=FLAGS)
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    settings = {"SPECTRABC_HOME": tmp_path_factory.mktemp("served"), "SPECTRABC_TOKEN": TOKEN}
+    # Without its GATES, the gated model raises.
+    settings["PYTHONPATH"] = gated.install(tmp_path_factory.mktemp("model"))["PYTHONPATH"]
+    with Server("--workers", 1, **settings) as started:
+        yield started
+
+
+@contextmanager
+def visit(browser, url, width=1200, allowed=()):
+    """A page that may log no error but those `allowed`, and ask no one else."""
+    with browser.new_context(viewport={"width": width, "height": 800}) as context:
+        page, errors, requests = context.new_page(), [], []
+        page.set_default_timeout(120_000)
+        page.on("console", lambda each: each.type == "error" and errors.append(each.text))
+        page.on("pageerror", lambda error: errors.append(str(error)))
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(url)
+        yield page
+        assert [text for text in errors if not any(word in text for word in allowed)] == []
+        own = (url.partition("#")[0], "blob:", "data:")
+        assert [each for each in requests if not each.startswith(own)] == []
+
+
+def sign_in(page, token=TOKEN):
+    page.get_by_label("Token").fill(token)
+    page.keyboard.press("Enter")
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def saved(page, control, folder):
+    with page.expect_download() as download:
+        control.press("Enter")
+    path = folder / download.value.suggested_filename
+    download.value.save_as(path)
+    return path
+
+
+def drawn(page):
+    """The names of the figures in view, once every one of them shows marks."""
+    figures = page.locator("figure:visible")
+    expect(figures.filter(has_not=page.locator(".chart .role-mark *"))).to_have_count(0)
+    return {each.get_attribute("data-figure") for each in figures.all()}
+
+
+def overflows(page):
+    return page.evaluate("() => document.documentElement.scrollWidth > innerWidth")
+
+
+def test_from_upload_to_report(browser, server, network_file, tmp_path):
+    name = f"{MARKUP}.tsv"
+    with visit(browser, f"{server.url}/") as page:
+        sign_in(page)
+        page.get_by_role("link", name="New fit").press("Enter")
+        file = {"name": name, "mimeType": "text/plain", "buffer": network_file.read_bytes()}
+        page.get_by_label("File of interactions").set_input_files(file)
+        nodes = spectrabc.read_network(network_file).n_nodes
+        expect(page.locator("[data-part=reading] dd").first).to_have_text(str(nodes))
+        for model in ("DACR", "LPA", "SF"):
+            page.locator("label", has=page.get_by_text(model, exact=True)).uncheck()
+        for summary in ("When to stop", "Priors"):
+            page.get_by_text(summary, exact=True).press("Enter")
+        fields = {"Genome size": 500, "Particles": 60, "Seed": 2, "Most generations": 2}
+        for label, value in fields.items():
+            page.get_by_label(label).fill(str(value))
+        page.get_by_label("DAC: delta").fill("beta(2, 2)")
+        button(page, "Start the fit").press("Enter")
+
+        expect(page.locator(".status")).to_have_text("finished")
+        expect(page.locator("h1")).to_have_text(name)
+        run = server.run(page.url.rpartition("/")[2])
+        priors = {
+            each["name"]: each["priors"] for each in run["provenance"]["settings"]["candidates"]
+        }
+        assert list(priors) == ["DA", "DAC", "DACL"]
+        assert [each["delta"]["kind"] for each in priors.values()] == ["uniform", "beta", "uniform"]
+
+        expect(page.locator("#summary")).to_contain_text("Verdict.")
+        assert drawn(page) >= {"probabilities", "sampler", "whole-network", "sample-degrees"}
+        with saved(page, button(page, "Particles (CSV)"), tmp_path).open() as rows:
+            assert len(list(csv.DictReader(rows))) == 60
+        assert json.loads(saved(page, button(page, "Run (JSON)"), tmp_path).read_text())
+
+        # A calibration cannot be started before its cost has been shown.
+        expect(button(page, "Start the calibration")).to_be_hidden()
+        page.get_by_label("Data sets").first.fill("6")
+        page.get_by_label("Budget").fill("1000")
+        page.keyboard.press("Enter")
+        expect(page.locator("[data-part=cost]")).to_contain_text("1,000 simulations")
+        button(page, "Start the calibration").press("Enter")
+        expect(page.locator("[data-figure=confusion] .chart svg")).to_be_visible()
+        on_dashboard = drawn(page)
+        report = saved(page, button(page, "Download report"), tmp_path)
+
+        page.get_by_role("link", name="Runs").press("Enter")
+        expect(page.get_by_role("link", name=name)).to_be_visible()
+        page.get_by_role("link", name="Workers").press("Enter")
+        expect(page.locator("tbody tr")).to_have_count(1)
+
+    with visit(browser, report.as_uri(), width=375) as page:
+        expect(page.locator("h1")).to_have_text(name)
+        assert drawn(page) == on_dashboard
+        assert not overflows(page)
+        picture = saved(page, button(page, "Save as PNG: Model probabilities"), tmp_path)
+        assert picture.read_bytes().startswith(b"\x89PNG")
+
+
+def test_polling_leaves_the_reader_alone(browser, server, network_file):
+    options = {"genome_size": 500, "particles": 30, "models": ["DAC"], "max_generations": 1}
+    run_id = server.submit(network_file, **options)
+    with visit(browser, f"{server.url}/#/runs/{run_id}", 375, ["401", "ERR_INTERNET"]) as page:
+        sign_in(page, "wrong")
+        expect(page.get_by_role("alert")).to_have_text("The server refused that token.")
+        sign_in(page)
+        expect(page.locator("#summary")).to_contain_text("Verdict.")
+        drawn(page)
+        assert not overflows(page)
+
+        button(page, "Continue…").press("Enter")
+        field = page.get_by_label("Last epsilon")
+        field.fill("0")
+        figure = page.locator("[data-figure=probabilities] .chart svg").element_handle()
+        for offline in (True, False):
+            page.context.set_offline(offline)
+            page.evaluate("() => document.dispatchEvent(new Event('visibilitychange'))")
+            expect(page.locator("#offline")).to_be_visible(visible=offline)
+        expect(field).to_be_focused()
+        expect(field).to_have_value("0")
+        assert figure.evaluate("drawing => drawing.isConnected")
+
+        page.keyboard.press("Enter")
+        button(page, "Cancel").press("Enter")
+        expect(page.locator(".status")).to_have_text("cancelled")
+        expect(button(page, "Continue…")).to_be_focused()
+        assert server.run(run_id)["provenance"]["settings"]["epsilon"] == 0
+
+
+def test_a_failed_run_says_why_and_can_be_deleted(browser, server, network_file):
+    run_id = server.submit(network_file, genome_size=500, particles=10, models=["GATED"])
+    with visit(browser, f"{server.url}/#/runs/{run_id}") as page:
+        sign_in(page)
+        expect(page.locator(".status")).to_have_text("failed")
+        expect(page.locator("[data-part=error]")).to_contain_text("GATES")
+        expect(button(page, "Download report")).to_be_hidden()
+        assert server.http.get(f"/runs/{run_id}/report").status_code == 409
+        page.once("dialog", lambda dialog: dialog.accept())
+        button(page, "Delete").press("Enter")
+        expect(page.locator("h1")).to_have_text("Runs")
+    assert server.http.get(f"/runs/{run_id}").status_code == 404
+
+
+def test_only_the_shell_is_public_and_a_client_gets_the_same_report(server, network_file, tmp_path):
+    options = {"genome_size": 500, "particles": 30, "models": ["DAC"], "max_generations": 1}
+    run_id = server.ended(server.submit(network_file, **options))["id"]
+    shell = httpx.get(server.url, trust_env=False)
+    assert "script-src 'self';" in shell.headers["content-security-policy"]
+    for path in (f"runs/{run_id}/report", f"dashboard/runs/{run_id}", "dashboard/models"):
+        assert httpx.get(f"{server.url}/api/v1/{path}", trust_env=False).status_code == 401
+
+    client = spectrabc.Client(server.url, TOKEN)
+    file = spectrabc.report(run_id, tmp_path / "report.html", server=client, progress=False)
+    assert "Checks of fit" in file.read_text(encoding="utf-8")
+    assert server.http.get(f"/runs/{run_id}/report").content == file.read_bytes()
+
+    page = server.get(f"/dashboard/runs/{run_id}")
+    assert page["content"]["figures"]
+    assert server.get(f"/dashboard/runs/{run_id}", known=page["version"])["content"] is None
+
+
+def test_empty_waiting_and_refused(browser, redis, network_file, tmp_path):
+    with (
+        Server(SPECTRABC_HOME=tmp_path, SPECTRABC_BROKER_URL=redis.url) as server,
+        visit(browser, f"{server.url}/", allowed=["404", "422"]) as page,
+    ):
+        expect(page.get_by_text("No runs yet")).to_be_visible()
+        page.goto(f"{server.url}/#/workers")
+        expect(page.get_by_text("No workers")).to_be_visible()
+        page.goto(f"{server.url}/#/runs/abc")
+        expect(page.get_by_role("alert")).to_contain_text("no run")
+
+        page.goto(f"{server.url}/#/new")
+        page.get_by_label("File of interactions").set_input_files(network_file)
+        page.get_by_label("Genome size").fill("3")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("alert")).to_contain_text("smaller than the network")
+        page.get_by_label("Genome size").fill("500")
+        page.keyboard.press("Enter")
+        expect(page.locator(".status")).to_have_text("waiting")
+        expect(page.locator("[data-part=fitJob]")).to_contain_text("worker")
+
+
+def test_a_models_own_words_stay_text(browser, network_file, tmp_path):
+    """The report is given names that no catalogue would take, as a stored run may hold any."""
+    model, parameter = f"</script>{MARKUP}\\", 'a.b[0]"\\<!--'
+    options = {"genome_size": 500, "particles": 30, "max_generations": 1, "seed": 1}
+    run = spectrabc.fit(network_file, models="DAC", workers=1, progress=False, **options)
+
+    def renamed(document):
+        text = document.model_dump_json().replace('"DAC"', json.dumps(model))
+        return text.replace('"delta"', json.dumps(parameter))
+
+    particles = [Particle.model_validate_json(renamed(each)) for each in run.particles()]
+    findings = Findings(Run.model_validate_json(renamed(run)), particles)
+    (tmp_path / "report.html").write_text(report_html(findings), encoding="utf-8")
+    with visit(browser, (tmp_path / "report.html").as_uri()) as page:
+        assert len(drawn(page)) == 5
+        expect(page.locator("#summary .model")).to_have_text(model)
+        expect(page.locator("[data-figure^=pairs] .chart")).to_contain_text(parameter)
+        expect(page.locator("img")).to_have_count(0)
