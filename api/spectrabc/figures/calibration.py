@@ -143,7 +143,7 @@ def ranks(found: Calibration, model: str) -> Figure:
             mark("rect", box, bars, color=colour, opacity=0.85),
             mark("rule", {"y": y}, even, color=MUTED, strokeDash=[4, 3]),
         ]
-        words = heading(name, ", ".join(each.flags) or None)
+        words = heading(name, ", ".join(each.flags) or "no flags")
         views.append({**PANEL, "width": 160, "height": 100, "title": words, "layer": layers})
     title = f"Ranks of the truth under {model}"
     caption = (

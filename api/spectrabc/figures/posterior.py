@@ -42,11 +42,11 @@ class _Margin:
         return np.diff(np.interp(self.edges(bins), self.prior.quantile(shares), shares)) * bins
 
     def histogram(self, weights: Floats) -> tuple[Floats, Floats]:
-        """Edges and heights. Bins follow Scott's rule, with the ESS as the sample's size."""
+        """Edges and heights. As in Scott's rule, bins narrow with the cube root of the ESS."""
         grid = self.edges(1000)
         places = np.interp(self.values, grid, np.linspace(0, 1, len(grid)))
         sd = np.sqrt(weights @ (places - weights @ places) ** 2)
-        width = 2.5 * sd * np.sum(weights**2) ** (1 / 3)
+        width = float(2.5 * sd * np.sum(weights**2) ** (1 / 3))
         bins = round(1 / min(max(width, 1 / 80), 1 / 12))
         return self.edges(bins), np.histogram(places, bins, (0, 1), weights=weights)[0] * bins
 

@@ -1,24 +1,36 @@
 """Vega, Vega-Lite and Vega-Embed as one script, which vl-convert builds with no network."""
 
+import os
 import secrets
+import subprocess
+import sys
 from contextlib import suppress
 from functools import cache
+from importlib.metadata import version
+from pathlib import Path
 
-import vl_convert
+VERSION = version("vl-convert-python")
 
-from spectrabc_shared import settings
+_BUILD = "import sys, vl_convert; sys.stdout.buffer.write(vl_convert.javascript_bundle().encode())"
+_NO_CACHE = (OSError, RuntimeError)  # In a container, the home may be read-only or absent.
 
 
 @cache
 def bundle() -> str:
     """Building it takes longer than all the rest of a report, so it is kept on disk."""
-    kept = settings.home() / "cache" / f"vega-{vl_convert.__version__}.js"  # type: ignore[attr-defined]
-    with suppress(OSError):
-        return kept.read_bytes().decode()
-    script = vl_convert.javascript_bundle()  # type: ignore[call-arg]
-    with suppress(OSError):  # A container's home may be read-only.
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        draft = kept.with_suffix(f".{secrets.token_hex(4)}")
-        draft.write_bytes(script.encode())
-        draft.replace(kept)
-    return script
+    with suppress(*_NO_CACHE):
+        return _kept().read_bytes().decode()
+    # The build holds the GIL, and would stop a server's requests and its scheduler.
+    command = [sys.executable, "-P", "-c", _BUILD]
+    script = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+    with suppress(*_NO_CACHE):
+        _kept().parent.mkdir(parents=True, exist_ok=True)
+        draft = _kept().with_suffix(f".{secrets.token_hex(4)}")
+        draft.write_bytes(script)
+        draft.replace(_kept())
+    return script.decode()
+
+
+def _kept() -> Path:
+    caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return caches / "spectrabc" / f"vega-{VERSION}.js"

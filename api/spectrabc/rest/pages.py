@@ -2,7 +2,6 @@
 
 import hashlib
 from functools import partial
-from importlib.metadata import version
 from typing import Any, get_args
 
 from fastapi import APIRouter, Request, Response
@@ -64,7 +63,7 @@ def get_dashboard(request: Request) -> HTMLResponse:
     page = render(
         "dashboard.html",
         needs_token=request.app.state.needs_token,
-        vega_version=version("vl-convert-python"),
+        vega_version=vega.VERSION,
         formats=get_args(Format),
         fit=FitRequest.model_json_schema()["properties"],
         calibration=CalibrationRequest.model_json_schema()["properties"],

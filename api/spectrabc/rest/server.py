@@ -51,6 +51,7 @@ def serve(host: str, port: int, workers: int | None) -> None:
             lifespan="off",
             log_config=None,
             access_log=False,
+            timeout_keep_alive=60,  # Longer than clients keep an idle connection, or the two race.
             timeout_graceful_shutdown=5,
         )
         gc.freeze()  # Or each full collection would stop all requests to walk the libraries.
