@@ -162,7 +162,18 @@ def test_polling_leaves_the_reader_alone(browser, server, network_file):
         expect(field).to_have_value("0")
         assert figure.evaluate("drawing => drawing.isConnected")
 
-        page.keyboard.press("Enter")
+        # A new generation redraws the sections, around what the reader has folded and is on.
+        folded = page.locator("#parameters summary")
+        folded.press("Enter")
+        server.http.post(f"/runs/{run_id}/continue", json={"max_generations": 2})
+        server.ended(run_id)
+        page.evaluate("() => document.dispatchEvent(new Event('visibilitychange'))")
+        expect(page.locator("#summary")).to_contain_text("generation 2")
+        expect(page.locator("#summary")).to_contain_text("Verdict.")
+        expect(folded).to_be_focused()
+        expect(page.locator("#parameters table")).to_be_hidden()
+
+        field.press("Enter")
         button(page, "Cancel").press("Enter")
         expect(page.locator(".status")).to_have_text("cancelled")
         expect(button(page, "Continue…")).to_be_focused()

@@ -48,7 +48,7 @@ export function offerControls(parts, path, refresh) {
     }
     await download(`${path}/report`);
   });
-  parts.delete.onclick = act(async () => {
+  parts.delete.onclick = action(parts.controls, async () => {
     if (!confirm("Delete this run and its analyses for good?")) return;
     await call(path, { method: "DELETE" });
     location.hash = "#/";
