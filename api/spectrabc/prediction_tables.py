@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 
 from spectrabc.tables import new_table, plain
-from spectrabc_shared.analyses.prediction import Estimate, FitChecks, Prediction, SampleDegrees
+from spectrabc_shared.analyses.prediction import DegreeBand, Estimate, FitChecks, Prediction
 
 _COUNT, _SMALL, _SHARE = ",.0f", ".3g", ".1%"
 
@@ -21,8 +21,8 @@ def prediction_report(prediction: Prediction) -> RenderableType:
         plain(f"The whole network of {prediction.full_network.proteins:,} proteins", "bold"),
         _whole(prediction),
         *([_by_model(prediction)] if len(prediction.models) > 1 else []),
-        plain("Degrees in the sample, as shares of the proteins with a partner", "bold"),
-        _degrees(prediction.degree_distribution),
+        plain("Degrees, as shares of the proteins with a partner", "bold"),
+        _degrees(prediction),
         *_parameters(prediction),
         *_checks(prediction.fit_checks),
         *(plain(f"Note: {note}", "yellow") for note in prediction.notes),
@@ -57,15 +57,18 @@ def _by_model(prediction: Prediction) -> Table:
     return table
 
 
-def _degrees(band: SampleDegrees) -> Table:
+def _degrees(prediction: Prediction) -> Table:
     """Bins are joined into octaves, roughly. Their intervals do not add, so none is shown."""
-    table, start = new_table(["Degree"], ["Observed", "Predicted"]), 0
+    sample, whole = prediction.degree_distribution, prediction.full_network.degree_distribution
+    band: DegreeBand = max(sample, whole, key=lambda each: len(each.last))  # They start alike.
+    widths = [last - first + 1 for first, last in zip(band.first, band.last, strict=True)]
+    table, start = new_table(["Degree"], ["Observed", "Predicted sample", "Whole network"]), 0
     for end, last in enumerate(band.last, 1):
         first = band.first[start]
         if last >= 2 * first - 1 or end == len(band.last):
             shares = (
-                sum(curve[k] * (band.last[k] - band.first[k] + 1) for k in range(start, end))
-                for curve in (band.observed, band.mean)
+                sum(value * widths[k] for k, value in enumerate(curve[start:end], start))
+                for curve in (sample.observed, sample.mean, whole.mean)
             )
             table.add_row(_span(first, last, _COUNT), *(f"{share:.2%}" for share in shares))
             start = end
@@ -109,7 +112,7 @@ def _checks(found: FitChecks) -> Iterator[RenderableType]:
             f"(the median; 95%: {_span(pairs.lower, pairs.upper, '.4g')}), and one lies "
             f"{tolerance.to_observed.median:.4g} from the data.\n{tolerance.reading}\n"
         )
-    yield plain(found.verdict, "bold green" if found.fits else "bold red")
+    yield plain(found.verdict, {True: "bold green", False: "bold red", None: "bold"}[found.fits])
 
 
 def _span(lower: float, upper: float, form: str) -> str:

@@ -1,6 +1,7 @@
 """Model averaging and the checks of fit, on real fits. Most drive the tasks in this process."""
 
 import json
+import re
 
 import networkx as nx
 import numpy as np
@@ -11,7 +12,7 @@ import spectrabc
 from spectrabc.prediction import Prediction
 from spectrabc_scheduler import analyses, runs
 from spectrabc_scheduler.loop import Loop
-from spectrabc_scheduler.prediction import draws, planning
+from spectrabc_scheduler.prediction import averaging, draws, planning
 from spectrabc_scheduler.store import generations
 from spectrabc_shared import models
 from spectrabc_shared.analyses.prediction import PredictionRequest, PredictionTask, Simulate
@@ -21,6 +22,7 @@ from spectrabc_shared.priors import Fixed, Uniform
 from spectrabc_shared.spec import FitRequest, resolve
 from spectrabc_shared.types import Observation
 from spectrabc_shared.wire import ModelRef
+from spectrabc_worker.numerics import features
 from spectrabc_worker.numerics.observation import observe
 from spectrabc_worker.tasks import run_task
 from tests import command
@@ -204,6 +206,10 @@ def test_networks_smaller_than_the_data_are_left_out(database, monkeypatch):
     assert found.full_network.proteins_with_partners.mean == GENOME
     assert found.degree_distribution.last[-1] > 10  # The samples still include the cliques.
     assert any("leaves out" in note for note in found.notes)
+    even = sum(each.seed % 2 == 0 for each in runs.particles(database, found.run_id, None))
+    assert found.models["Two"].ess == pytest.approx(even)
+    # The whole network is a cycle, and the data a path with two ends.
+    assert re.search(r"2 to 3 +98.00% +[\d.]+% +100.00%", str(found))
     assert found.parameters["unused"].mean == found.parameters["unused"].upper == 0.3
 
     dense = np.array(nx.watts_strogatz_graph(100, 8, 0).edges)
@@ -265,6 +271,34 @@ def test_parameters_that_share_only_a_name_stay_apart(database, monkeypatch):
     install(monkeypatch, "Other", lambda *_: WHOLE, other)
     found = predict(database, fit(database, models="LPA,Other", max_generations=1))
     assert found.parameters["m (Other)"].lower >= 100 > found.parameters["m (LPA)"].upper
+    assert not any("meaning differs" in note for note in found.notes)
+
+
+def test_repeats_of_a_particle_do_not_shrink_the_error():
+    rng = np.random.default_rng(1)
+    values, weight, particle = rng.normal(size=50), rng.random(50), np.arange(50)
+    once = averaging.estimate(values, weight, particle)
+    repeated = averaging.estimate(*(np.repeat(each, 9) for each in (values, weight, particle)))
+    assert repeated.model_dump() == pytest.approx(once.model_dump())
+
+
+def test_a_run_that_had_not_settled_is_said_to_be_so(database):
+    def warned(**options):
+        run = fit(database, models="LPA", particles=20, **options)
+        return any("had not settled" in note for note in predict(database, run).notes)
+
+    assert warned(max_generations=2)
+    assert warned(epsilon=400)
+    assert not warned(max_generations=None, min_acceptance=0.1)
+
+
+def test_m1_is_not_counted_in_samples_when_the_data_are_too_large_for_it(database, monkeypatch):
+    asked = []
+    monkeypatch.setattr(features, "nullity", lambda edges, n_nodes: asked.append(len(edges)))
+    found = predict(database, fit(database, max_generations=1))
+    assert asked == [len(SAMPLE)]
+    assert len(found.fit_checks.checks) == 6
+    assert any("m1 was not checked" in note for note in found.notes)
 
 
 def test_too_many_accepted_repeats_are_thinned(database, monkeypatch):
@@ -272,7 +306,7 @@ def test_too_many_accepted_repeats_are_thinned(database, monkeypatch):
     run = fit(database)
     with database.read() as connection:
         population = generations.population(connection, run.id, 3)
-    chosen, weight = draws.accepted(population, np.random.default_rng(0))
+    chosen, weight, _ = draws.accepted(population, np.random.default_rng(0))
     own = population.weight[np.isin(population.seed, chosen.seed)]
     assert weight == pytest.approx(own / own.sum())
     assert any("25 were taken at random" in note for note in predict(database, run).notes)

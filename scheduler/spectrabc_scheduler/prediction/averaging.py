@@ -8,7 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spectrabc_scheduler.prediction.checks import Columns
-from spectrabc_scheduler.smc.population import Population, weighted_interval, weighted_mean
+from spectrabc_scheduler.prediction.draws import Accepted
+from spectrabc_scheduler.smc.population import (
+    Population,
+    effective_size,
+    weighted_interval,
+    weighted_mean,
+)
 from spectrabc_shared.analyses.prediction import (
     AveragedParameter,
     DegreeBand,
@@ -36,32 +42,42 @@ class Ensemble:
     """
 
     def __init__(
-        self, observation: Observation, bins: Longs, data: Columns, regrown: Columns, weight: Floats
+        self,
+        observation: Observation,
+        bins: Longs,
+        data: Columns,
+        regrown: Columns,
+        accepted: Accepted,
     ):
-        self._genome_size, self._bins, self.weight = observation.genome_size, bins, weight
+        self._genome_size, self._bins = observation.genome_size, bins
+        self._model, self.weight, self._particle = (
+            accepted.draws.model,
+            accepted.weight,
+            accepted.particle,
+        )
         self._observed, self._samples = data["degrees"], regrown["sample_degrees"]
         self.complete = observation.sample_size == observation.genome_size
         self.too_small: Mask = (regrown["edges"] < data["edges"]) | (
             regrown["proteins_with_partners"] < data["proteins_with_partners"]
         )
         if self.complete or self.too_small.all():
-            self._whole = {name: np.repeat(data[name], len(weight), axis=0) for name in _WHOLE}
-            self._possible = np.ones(len(weight), bool)
+            self._whole = {name: np.repeat(data[name], len(self.weight), axis=0) for name in _WHOLE}
+            self._possible = np.ones(len(self.weight), bool)
         else:
             self._whole, self._possible = dict(regrown), ~self.too_small
 
     def full_network(self, among: Mask | bool = True) -> FullNetwork:
         rows = self._possible & among
         whole, weight = {name: self._whole[name][rows] for name in _WHOLE}, self.weight[rows]
-        partnered = whole["proteins_with_partners"]
+        partnered, particle = whole["proteins_with_partners"], self._particle[rows]
         size = _bins_in_use(self._whole["degrees"][self._possible])
         return FullNetwork(
             proteins=self._genome_size,
-            edges=estimate(whole["edges"], weight),
-            max_degree=estimate(whole["max_degree"], weight),
-            transitivity=estimate(whole["transitivity"], weight),
-            isolated_share=estimate(1 - partnered / self._genome_size, weight),
-            proteins_with_partners=estimate(partnered, weight),
+            edges=estimate(whole["edges"], weight, particle),
+            max_degree=estimate(whole["max_degree"], weight, particle),
+            transitivity=estimate(whole["transitivity"], weight, particle),
+            isolated_share=estimate(1 - partnered / self._genome_size, weight, particle),
+            proteins_with_partners=estimate(partnered, weight, particle),
             degree_distribution=DegreeBand(**self._band(whole["degrees"][:, :size], weight)),
         )
 
@@ -72,22 +88,23 @@ class Ensemble:
             observed=self._shares(self._observed[:, :size])[0].tolist(),
         )
 
-    def by_model(
-        self, model: Longs, summaries: Mapping[str, ModelSummary]
-    ) -> dict[str, ModelPrediction]:
-        """`summaries` are in the order that `model` counts in."""
+    def by_model(self, summaries: Mapping[str, ModelSummary]) -> dict[str, ModelPrediction]:
+        """`summaries` are in the order of the run's candidates."""
         found = {
             name: ModelPrediction(
                 probability=summary.probability,
                 networks=int(own.sum()),
-                ess=summary.ess,
+                ess=self._effective_particles(own & self._possible),
                 full_network=self.full_network(own),
                 degree_distribution=self.sample_degrees(own),
             )
             for m, (name, summary) in enumerate(summaries.items())
-            if ((own := model == m) & self._possible).any()
+            if ((own := self._model == m) & self._possible).any()
         }
         return dict(sorted(found.items(), key=lambda item: -item[1].probability))
+
+    def _effective_particles(self, rows: Mask) -> float:
+        return effective_size(np.bincount(self._particle[rows], self.weight[rows]).astype(float))
 
     def _band(self, counts: Longs, weight: Floats) -> dict[str, Any]:
         shares, size = self._shares(counts), counts.shape[1]
@@ -113,9 +130,12 @@ def _bins_in_use(counts: Longs) -> int:
     return int(np.flatnonzero(counts.any(axis=0)).max(initial=0)) + 1
 
 
-def estimate(values: Floats, weight: Floats) -> Estimate:
+def estimate(values: Floats, weight: Floats, particle: Longs) -> Estimate:
+    """The error is that of the particles' own means, since their repeats share parameters."""
+    _, group = np.unique(particle, return_inverse=True)
+    total = np.bincount(group, weight).astype(float)
     # About the first value, so that a constant comes out exactly.
-    shift, error = weighted_mean(values - values[0], weight)
+    shift, error = weighted_mean(np.bincount(group, weight * (values - values[0])) / total, total)
     lower, upper = weighted_interval(values, weight)
     median, _ = weighted_interval(values, weight, mass=0)
     return Estimate(
@@ -142,7 +162,7 @@ def parameters(
         weight = np.concatenate(weights)
         key = f"{name} ({', '.join(models)})" if meanings[name] > 1 else name
         averaged[key] = AveragedParameter(
-            **dict(estimate(np.concatenate(values), weight)),
+            **dict(estimate(np.concatenate(values), weight, np.arange(len(weight)))),
             meaning=meaning,
             models=list(models),
             probability=min(weight.sum(), 1.0),

@@ -1,6 +1,7 @@
 """Which networks a prediction grows, and the grids on which it describes them."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,12 +13,21 @@ MAX_REGROWN = 20_000
 _SPECTRUM_POINTS = 128
 
 
+class Accepted(NamedTuple):
+    """One row an accepted repeat."""
+
+    draws: Draws
+    weight: Floats
+    particle: Longs
+    """Its row in the population. Repeats of one particle are not independent."""
+
+
 def generator(seed: int, generation: int) -> np.random.Generator:
     """A stream apart from those of the run's proposals, which have the same seed."""
     return np.random.default_rng(np.random.SeedSequence([seed, generation], spawn_key=[1]))
 
 
-def accepted(population: Population, rng: np.random.Generator) -> tuple[Draws, Floats]:
+def accepted(population: Population, rng: np.random.Generator) -> Accepted:
     """Each accepted repeat, with an equal part of its particle's weight.
 
     Past `MAX_REGROWN`, that many are taken at random.
@@ -28,7 +38,7 @@ def accepted(population: Population, rng: np.random.Generator) -> tuple[Draws, F
         kept = np.sort(rng.choice(len(row), MAX_REGROWN, replace=False))
         row, repeat = row[kept], repeat[kept]
     draws, weight = select([(population, row)]), (population.weight / within.sum(axis=1))[row]
-    return replace(draws, seed=draws.seed + repeat), weight / weight.sum()
+    return Accepted(replace(draws, seed=draws.seed + repeat), weight / weight.sum(), row)
 
 
 def fresh(population: Population, model: int, size: int, rng: np.random.Generator) -> Draws:

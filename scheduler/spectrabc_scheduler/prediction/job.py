@@ -1,6 +1,6 @@
-"""A prediction from start to end: one stage of independent tasks, and then their summary."""
+"""A prediction from start to end: regrow the accepted networks, then check the winning model."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -58,18 +58,20 @@ class PredictionJob:
         observed = yield from observed_spectrum(self._lease, spec.distance, self.device)
         winner = int(population.probabilities(len(spec.candidates)).argmax())
         rng = draws.generator(settings.seed, settings.generation)
-        accepted, weight = draws.accepted(population, rng)
-        simulate = list(
-            self._simulate(draws.fresh(population, winner, settings.simulations, rng), observed)
+        accepted = draws.accepted(population, rng)
+        results = yield from self._stage(
+            "prediction", [self._measure(), *self._regrow(accepted.draws)]
         )
-        steps: list[Step] = [self._measure(), *simulate, *self._regrow(accepted)]
-        stage = TaskList("prediction", [PredictionTask(step=s, device=self.device) for s in steps])
-        yield stage
+        data = _joined(results[:1])
+        ensemble = averaging.Ensemble(
+            spec.observation, self._bins, data, _joined(results[1:]), accepted
+        )
+        models = ensemble.by_model(self._summary.models)
+        parameters = averaging.parameters(population, spec.candidates)
 
-        results = stage.results()
-        data, fresh = _joined(results[:1]), _joined(results[1 : 1 + len(simulate)])
-        regrown = _joined(results[1 + len(simulate) :])
-        ensemble = averaging.Ensemble(spec.observation, self._bins, data, regrown, weight)
+        chosen = draws.fresh(population, winner, settings.simulations, rng)
+        simulate = self._simulate(chosen, observed, with_m1=not np.isnan(data["m1"][0]))
+        fresh = _joined((yield from self._stage("checks of fit", simulate)))
         checks = fit_checks(
             spec.candidates[winner].name,
             data,
@@ -78,22 +80,27 @@ class PredictionJob:
             spec.distance,
             self._summary.epsilon,
         )
-        return Ending(
-            result=Prediction(
-                run_id=self._run.id,
-                generation=settings.generation,
-                epsilon=self._summary.epsilon,
-                seed=settings.seed,
-                networks=len(weight),
-                ess=effective_size(population.weight),
-                full_network=ensemble.full_network(),
-                degree_distribution=ensemble.sample_degrees(),
-                parameters=averaging.parameters(population, spec.candidates),
-                models=ensemble.by_model(accepted.model, self._summary.models),
-                fit_checks=checks,
-                notes=list(notes(ensemble, population, self._summary, checks)),
-            )
+        found = Prediction(
+            run_id=self._run.id,
+            generation=settings.generation,
+            epsilon=self._summary.epsilon,
+            seed=settings.seed,
+            networks=len(accepted.weight),
+            ess=effective_size(population.weight),
+            full_network=ensemble.full_network(),
+            degree_distribution=ensemble.sample_degrees(),
+            parameters=parameters,
+            models=models,
+            fit_checks=checks,
+            notes=[],
         )
+        cautions = list(notes(found, self._run, ensemble, population))
+        return Ending(result=found.model_copy(update={"notes": cautions}))
+
+    def _stage(self, name: str, steps: Iterable[Step]) -> Generator[Stage, None, list[Result]]:
+        stage = TaskList(name, [PredictionTask(step=step, device=self.device) for step in steps])
+        yield stage
+        return stage.results()
 
     def _measure(self) -> Measure:
         return Measure(
@@ -105,7 +112,7 @@ class PredictionJob:
             groups=self._groups,
         )
 
-    def _simulate(self, fresh: Draws, observed: Floats) -> Iterator[Simulate]:
+    def _simulate(self, fresh: Draws, observed: Floats, with_m1: bool) -> Iterator[Simulate]:
         paired = np.arange(len(fresh.seed)) % _PAIRED == 0
         measured = self._spec.observation.sample_size + len(self._edges)
         for rows in _parts(len(paired), min(_MEASURED / measured, _GROWN / self._grown_size())):
@@ -113,6 +120,7 @@ class PredictionJob:
                 **self._growths(fresh, rows),
                 observed=observed,
                 paired=paired[rows],
+                with_m1=with_m1,
                 groups=self._groups,
             )
 

@@ -6,26 +6,33 @@ import numpy as np
 
 from spectrabc_scheduler.prediction.averaging import Ensemble
 from spectrabc_scheduler.smc.population import Population
-from spectrabc_shared.analyses.prediction import FitChecks
-from spectrabc_shared.documents import GenerationSummary
+from spectrabc_shared.analyses.prediction import FitChecks, Prediction
+from spectrabc_shared.documents import Run
 
 _NOTABLE = 0.05
 _FEW = 20  # Effective particles.
+_SETTLED = ("min_acceptance", "target_epsilon", "tied_distances", "unreachable_epsilon")
+_EASY = 0.1  # A run that still accepts this share stopped high, whatever its reason.
 
 
-def notes(
-    ensemble: Ensemble, population: Population, summary: GenerationSummary, checks: FitChecks
-) -> Iterator[str]:
-    yield from _whole_network(ensemble)
-    if (accepted := int(np.isfinite(population.distance).sum())) > len(ensemble.weight):
+def notes(found: Prediction, run: Run, ensemble: Ensemble, population: Population) -> Iterator[str]:
+    summary, checks = run.generations[found.generation - 1], found.fit_checks
+    ended = found.generation == len(run.generations) and run.stop_reason in _SETTLED
+    if found.epsilon and (not ended or summary.acceptance > _EASY):
         yield (
-            f"Of {accepted:,} accepted simulations, {len(ensemble.weight):,} were taken at random "
-            "and regrown."
+            f"This describes generation {found.generation} of a run that had not settled. Its "
+            "intervals are wide, its winner may yet lose, and a poor model can pass the checks."
         )
-    if summary.models[checks.model].ess < _FEW:
+    yield from _whole_network(ensemble)
+    if (accepted := int(np.isfinite(population.distance).sum())) > found.networks:
         yield (
-            f"Fewer than {_FEW} effective particles describe {checks.model}, so its intervals and "
-            "checks are rough. More particles would help."
+            f"Of {accepted:,} accepted simulations, {found.networks:,} were taken at random and "
+            "regrown."
+        )
+    if thin := [name for name, model in found.models.items() if model.ess < _FEW]:
+        yield (
+            f"Fewer than {_FEW} effective particles describe {', '.join(thin)}, so the intervals "
+            f"{'and checks ' if checks.model in thin else ''}there are rough, and often too narrow."
         )
     yield from _checks(checks, ensemble.complete)
     if checks.fits is False and (rest := 1 - summary.models[checks.model].probability) >= _NOTABLE:
@@ -33,8 +40,7 @@ def notes(
             f"Only {checks.model} was checked. The other models have a probability of {rest:.2f} "
             "together; to check one, fit it alone."
         )
-    names = [name for model in summary.models.values() for name in model.parameters]
-    if len(set(names)) < len(names):
+    if any(len(parameter.models) > 1 for parameter in found.parameters.values()):
         yield (
             "A parameter's meaning differs between the models that share it, so its average is a "
             "rough guide. Each model's own estimate is in the run's result."
@@ -54,7 +60,8 @@ def _whole_network(ensemble: Ensemble) -> Iterator[str]:
         yield (
             f"The whole network leaves out {small.sum():,} of {len(small):,} accepted networks "
             f"({ensemble.weight[small].sum():.1%} of the weight), which have fewer interactions, "
-            "or fewer proteins with partners, than the data alone."
+            "or fewer proteins with partners, than the data alone. Each model counts by the weight "
+            "that it has left."
         )
 
 

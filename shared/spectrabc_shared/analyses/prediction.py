@@ -52,6 +52,8 @@ class Simulate(_FromPosterior, frozen=True):
     """Whether a row also needs its distance to a second sample with the same parameters."""
     groups: Array
     """Spectra return as the means of runs of ranks, which start at these ranks."""
+    with_m1: bool = True
+    """False where the data's could not be counted, so that a sample's would be wasted."""
 
 
 class Measure(Message, frozen=True):
@@ -138,7 +140,7 @@ class ModelPrediction(Document, frozen=True):
 
     probability: float
     networks: int = Field(description="Its accepted simulations that were regrown.")
-    ess: float
+    ess: float = Field(description="The effective particles behind `full_network`.")
     full_network: FullNetwork
     degree_distribution: SampleDegrees
 

@@ -14,7 +14,7 @@ from spectrabc_shared.analyses.prediction import (
     Regrow,
     Simulate,
 )
-from spectrabc_shared.types import Distance, Edges, Floats, Longs, Observation
+from spectrabc_shared.types import Distance, Edges, Floats
 from spectrabc_worker.loading import load_models
 from spectrabc_worker.numerics import features
 from spectrabc_worker.numerics.backend import Backend
@@ -91,7 +91,8 @@ def _simulate(step: Simulate, backend: Backend) -> Row:
     own, observed = spectra[step.distance], padded(step.observed, n_nodes)
     others = dict(zip(twins, meter.spectra(list(twins.values()), step.distance), strict=True))
     rows = [
-        _checked(edges, step.observation, {k: s[row] for k, s in spectra.items()}, step.groups)
+        features.statistics(edges, n_nodes, step.with_m1)
+        | {kind: features.grouped(each[row], step.groups) for kind, each in spectra.items()}
         | {
             "to_observed": umeyama(own[row], observed),
             "to_twin": umeyama(own[row], others[row]) if row in others else math.nan,
@@ -127,19 +128,12 @@ class _Source:
 
 
 def _measure(step: Measure, backend: Backend) -> Row:
-    meter = features.Spectrometer(
-        step.observation.sample_size, len(step.edges), step.distance, step.epsilon, backend
-    )
-    spectra = {kind: meter.spectra([(step.edges, 0)], kind)[0] for kind in get_args(Distance)}
-    degrees = features.binned(features.degrees_of(step.edges), step.bins)
-    return _checked(step.edges, step.observation, spectra, step.groups) | {"degrees": degrees}
-
-
-def _checked(
-    sample: Edges, observation: Observation, spectra: dict[Distance, Floats], groups: Longs
-) -> Row:
-    curves: Row = {kind: features.grouped(spectrum, groups) for kind, spectrum in spectra.items()}
-    return {**features.statistics(sample, observation.sample_size), **curves}
+    edges, n_nodes = step.edges, step.observation.sample_size
+    meter = features.Spectrometer(n_nodes, len(edges), step.distance, step.epsilon, backend)
+    row: Row = {"degrees": features.binned(features.degrees_of(edges), step.bins)}
+    for kind in get_args(Distance):
+        row[kind] = features.grouped(meter.spectra([(edges, 0)], kind)[0], step.groups)
+    return row | features.statistics(edges, n_nodes, with_m1=True)
 
 
 def _columns(rows: Sequence[Row]) -> Row:

@@ -32,9 +32,9 @@ def counts(edges: Edges, degrees: Longs, n_nodes: int) -> dict[str, float]:
     }
 
 
-def statistics(edges: Edges, n_nodes: int) -> dict[str, float]:
-    """A sample's counts. m1 is NaN where the graph is too large and dense for its rank."""
-    degrees, zeros = degrees_of(edges), nullity(edges, n_nodes)
+def statistics(edges: Edges, n_nodes: int, with_m1: bool) -> dict[str, float]:
+    """A sample's counts. m1 is NaN if unwanted, or if the graph is too large and dense for it."""
+    degrees, zeros = degrees_of(edges), nullity(edges, n_nodes) if with_m1 else None
     return counts(edges, degrees, n_nodes) | {
         # An isolated node is a 0 of the adjacency matrix, but not a 1 of the Laplacian.
         "m1": math.nan if zeros is None else zeros - (n_nodes - len(degrees)),
