@@ -1,5 +1,7 @@
 """A calibration as text for a terminal."""
 
+import math
+
 from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
@@ -60,13 +62,15 @@ def _parameters(found: Calibration) -> Table:
     table.add_column("Ranks")
     for model, checks in found.parameters.items():
         for position, (name, check) in enumerate(checks.items()):
-            error = "" if check.bias_error is None else f" ± {check.bias_error:.3f}"
+            # Three decimals, and more for a parameter whose whole range they would hide.
+            form = f".{max(3, 2 - math.floor(math.log10(check.prior_width or 1)))}f"
+            error = "" if check.bias_error is None else f" ± {check.bias_error:{form}}"
             tallest = max(*check.ranks, check.rank_band[1])
             table.add_row(
                 plain("" if position else model, "bold"),
                 plain(name, "yellow" if check.flags else ""),
-                f"{check.bias:+.3f}{error}",
-                f"{check.rmse:.3f}",
+                f"{check.bias:+{form}}{error}",
+                f"{check.rmse:{form}}",
                 _share(check.coverage),
                 f"{check.width / check.prior_width:.0%}" if check.prior_width else "",
                 "".join(_BARS[-(-8 * count // tallest)] for count in check.ranks),

@@ -67,13 +67,26 @@ def test_each_fault_raises_its_flag(shift, scale, flags):
     ],
 )
 def test_the_reading_of_a_pair_respects_sampling_error(right, total, words):
-    def data_set(index):
-        true, other = "AB" if index % 2 else "BA"
-        chance = 0.8 if index < right else 0.3
-        return DataSet.model_construct(model=true, probabilities={true: chance, other: 1 - chance})
-
-    (sentence,) = reading.pairs([data_set(index) for index in range(1, total + 1)])
+    made = [data_set("AB"[index % 2], index < right) for index in range(total, 0, -1)]
+    (sentence,) = reading.pairs(made, by_rule=True)
     assert words in sentence
+
+
+def data_set(true, is_right, settled=True):
+    chances = {name: 0.8 if (name == true) == is_right else 0.2 for name in "AB"}
+    return DataSet.model_construct(model=true, probabilities=chances, settled=settled)
+
+
+def test_always_choosing_the_commoner_model_does_not_tell_two_apart():
+    (sentence,) = reading.pairs([data_set("A", True)] * 60 + [data_set("B", False)] * 2, True)
+    assert "too few data sets" in sentence
+
+
+@pytest.mark.parametrize(("settled", "by_rule"), [(False, True), (True, False)])
+def test_confusion_at_a_coarse_tolerance_is_not_blamed_on_the_size_alone(settled, by_rule):
+    made = [data_set("A", True), data_set("B", False, settled)] * 40
+    (sentence,) = reading.pairs(made, by_rule)
+    assert sentence.startswith("At this size and these tolerances, A and B cannot")
 
 
 def test_draws_from_a_grid_weigh_back_to_the_prior():

@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 import spectrabc
 from spectrabc.calibration import Calibration
 from spectrabc_scheduler import analyses, runs
-from spectrabc_scheduler.calibration import CalibrationJob
+from spectrabc_scheduler.calibration import CalibrationJob, steps
 from spectrabc_scheduler.stages import OutOfTimeError
 from spectrabc_scheduler.store import schema
 from spectrabc_shared.analyses.calibration import CalibrationRequest
@@ -116,7 +116,7 @@ def test_interruptions_workers_and_smaller_budgets_change_no_bit(database):
     [
         {"scheme": "giant", "distance": "laplacian", "repeats": 2},
         {"scheme": "uniform", "screened": 30, "scoring": "exact", "priors": {"alpha": 0.2}},
-        {"models": "LPA", "priors": {"m": 2}},
+        {"priors": {"m": 2, "delta": 0.4, "alpha": 0.2}},
     ],
     ids=["giant laplacian repeats", "screened exact fixed", "nothing free"],
 )
@@ -152,6 +152,33 @@ def test_data_sets_stop_about_where_a_fit_stops(database):
     assert found.tolerance.settled == 4
     # A round at most doubles the simulations, though a sharper proposal gains a little more.
     assert 0.1 / 4 < found.tolerance.acceptance < 0.1
+
+
+def test_parameters_that_lag_behind_the_model_probabilities_are_said_to(database):
+    run = small_run(database, models="DA,DAC,LPA,SF", max_generations=1)
+    found = calibrate(database, run, data_sets=4, particles=250, max_simulations=1000).result
+    assert (found.tolerance.settled, found.stop_reason) == (4, "max_simulations")
+    assert "but the parameters of" in found.reading[-1]
+
+
+def test_one_model_with_nothing_free_is_refused(database):
+    run = small_run(database, models="LPA", priors={"m": 2}, max_generations=1)
+    with pytest.raises(spectrabc.InputError, match="no inference to calibrate"):
+        calibrate(database, run)
+
+
+def test_a_parameter_with_a_tiny_range_shows_its_digits(database):
+    run = small_run(database, models="DAC", priors={"alpha": "uniform(0, 1e-4)"}, max_generations=1)
+    found = calibrate(database, run, max_simulations=1000, **SMALL).result
+    assert f"{found.parameters['DAC']['alpha'].rmse:.7f}" in str(Calibration(**dict(found)))
+
+
+def test_parts_from_other_numerics_are_not_used(database, monkeypatch):
+    run, later = small_run(database, max_generations=1), Shuffler()
+    calibrate(database, run, max_simulations=1000, **SMALL)
+    monkeypatch.setattr(steps, "NUMERICS_VERSION", 999)
+    calibrate(database, run, later, max_simulations=1001, **SMALL)
+    assert {task.work.kind for task in later.ran} == {"count", "describe", "match"}
 
 
 def test_a_model_that_cannot_make_such_a_network_is_named(database):

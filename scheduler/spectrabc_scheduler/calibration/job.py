@@ -68,6 +68,7 @@ class _StoredStage:
         self._run_id, self._step, self._stored = run_id, step, stored
         self._unclaimed, self._missing = deque(step.parts), len(step.parts)
         self._unsaved: dict[int, CalibrationResult] = {}
+        self._written = False
 
     @property
     def done(self) -> bool:
@@ -88,11 +89,13 @@ class _StoredStage:
         return Progress(stage=self._step.name, done=done, total=total)
 
     def saving(self, connection: Connection) -> None:
-        if self._unsaved:
-            parts.add(connection, self._run_id, self._step.key, self._unsaved)
+        self._written = bool(self._unsaved) and parts.add(
+            connection, self._run_id, self._step.key, self._unsaved
+        )
 
     def saved(self) -> None:
-        self._unsaved.clear()
+        if self._written:
+            self._unsaved.clear()
 
     def _deliver(self, part: int, result: Result) -> None:
         if isinstance(result, Failure):

@@ -25,7 +25,7 @@ def make_plan(run: Run, request: CalibrationRequest) -> CalibrationPlan:
         raise ConflictError(f"Run {run.id} has no whole generation, and so no posterior.")
     spec, edges = run.provenance.settings, run.provenance.network.edges
     nodes, scoring = spec.observation.sample_size, request.scoring or spec.scoring
-    _check(request, len(spec.candidates), nodes)
+    _check(request, spec)
     floor, rule, budget = request.epsilon, None, request.max_simulations
     if floor is None and run.stop_reason == "min_acceptance":
         floor, rule = _FLOOR_SHARE * run.epsilon, spec.min_acceptance
@@ -53,7 +53,12 @@ def make_plan(run: Run, request: CalibrationRequest) -> CalibrationPlan:
     )
 
 
-def _check(request: CalibrationRequest, n_models: int, nodes: int) -> None:
+def _check(request: CalibrationRequest, spec: RunSpec) -> None:
+    n_models, nodes = len(spec.candidates), spec.observation.sample_size
+    if n_models == 1 and not spec.candidates[0].free:
+        raise ConflictError(
+            "The run has one model and no free parameter, so there is no inference to calibrate."
+        )
     if request.data_sets < n_models:
         raise InputError(f"data_sets: each of the run's {n_models} models needs at least one")
     if request.data_sets * request.particles > _MOST_PARTICLES:

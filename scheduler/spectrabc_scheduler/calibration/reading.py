@@ -1,5 +1,6 @@
 """A calibration in sentences, which claim no more than its sampling error allows."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from statistics import median
@@ -18,7 +19,7 @@ def sentences(
     leader = max(fitted.models, key=lambda name: fitted.models[name].probability)
     return [
         *_choices(calibration, leader),
-        *pairs(calibration.data_sets),
+        *pairs(calibration.data_sets, plan.min_acceptance is not None),
         *_parameters(calibration),
         _nearness(calibration, plan),
         *(_misfit(calibration, leader, fitted.epsilon) if plan.min_acceptance else ()),
@@ -52,12 +53,18 @@ def warnings(calibration: Calibration, supply: Mapping[str, tuple[int, int]]) ->
     return found
 
 
-def pairs(data_sets: Sequence[DataSet]) -> Iterator[str]:
-    """Judge each two models by how often the true one of them was the more probable."""
-    apart, unknown = [], []
-    names = list(combinations(dict.fromkeys(each.model for each in data_sets), 2))
+def pairs(data_sets: Sequence[DataSet], by_rule: bool) -> Iterator[str]:
+    """Judge each two models by how often the true one of them was the more probable.
+
+    Only if the data sets stopped `by_rule`, as a whole fit does, can the size alone be blamed.
+    """
+    apart, unknown, made = [], [], defaultdict(list)
+    for each in data_sets:
+        made[each.model].append(each)
+    names = list(combinations(made, 2))
     for a, b in names:
-        own = [each for each in data_sets if each.model in (a, b)]
+        # As many of each, or always choosing the commoner model would pass for telling them apart.
+        own = [each for both in zip(made[a], made[b], strict=False) for each in both]
         leads = [
             each.probabilities[each.model] - each.probabilities[b if each.model == a else a]
             for each in own
@@ -65,7 +72,9 @@ def pairs(data_sets: Sequence[DataSet]) -> Iterator[str]:
         right = share(sum(lead > 0 for lead in leads) + leads.count(0) // 2, len(own))
         evidence = f"the true one was the more probable in {_counted(right)}."
         if right.upper < _APART:
-            yield f"At this size {a} and {b} cannot be told apart: {evidence}"
+            final = by_rule and all(each.settled for each in own)
+            where = "At this size" if final else "At this size and these tolerances,"
+            yield f"{where} {a} and {b} cannot be told apart: {evidence}"
         elif right.lower > _APART:
             apart.append(right)
         elif len(own) < _FEW_DATA_SETS:
@@ -125,7 +134,10 @@ def _parameters(calibration: Calibration) -> Iterator[str]:
     if cautious := [name for name, check in checks.items() if "cautious" in check.flags]:
         yield f"The intervals are wider than they need be for {_listed(cautious)}."
     if vague := [name for name, check in checks.items() if "uninformed" in check.flags]:
-        yield f"The data say little about {_listed(vague)}: most intervals are near the prior's."
+        yield (
+            f"At these tolerances, the data say little about {_listed(vague)}: most intervals are "
+            "near the prior's."
+        )
 
 
 def _nearness(calibration: Calibration, plan: CalibrationPlan) -> str:
@@ -138,6 +150,12 @@ def _nearness(calibration: Calibration, plan: CalibrationPlan) -> str:
             f"{100 * plan.min_acceptance:g}%"
         )
     if tolerance.settled == total:
+        if behind := sum(each.parameter_epsilon > each.epsilon for each in calibration.data_sets):
+            return (
+                f"The model probabilities of every data set reached {goal}, but the parameters of "
+                f"{behind} did not, so a fit may give narrower intervals. A larger budget comes "
+                "nearer."
+            )
         return f"Every data set reached {goal}."
     short = [each.epsilon for each in calibration.data_sets if not each.settled]
     held = sum(epsilon <= plan.floor for epsilon in short)

@@ -8,6 +8,7 @@ import numpy as np
 
 from spectrabc_scheduler.smc.population import Draws
 from spectrabc_shared.analyses.calibration import CalibrationTask, Count, Describe, Match
+from spectrabc_shared.environment import NUMERICS_VERSION
 from spectrabc_shared.spec import RunSpec
 
 
@@ -24,7 +25,7 @@ class Step(NamedTuple):
 
 def step_key(spec: RunSpec, *causes: object) -> str:
     """A hash of the simulator and of whatever else shapes a step's tasks."""
-    digest = hashlib.sha256(repr((spec.observation, spec.distance)).encode())
+    digest = hashlib.sha256(repr((NUMERICS_VERSION, spec.observation, spec.distance)).encode())
     for cause in (*(candidate.model_dump_json() for candidate in spec.candidates), *causes):
         digest.update(cause.tobytes() if isinstance(cause, np.ndarray) else f"<{cause}>".encode())
     return digest.hexdigest()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from spectrabc_shared.limits import is_solvable
 from spectrabc_shared.targets import Targets
 from spectrabc_shared.types import Distance, Edges, Floats, Longs, Scoring
 from spectrabc_worker.numerics.backend import Backend
@@ -84,7 +85,7 @@ class Matcher:
     def _fine(self, graph: Graph, epsilon: float) -> Effort | None:
         """None calls for a dense solve."""
         needed = self._efforts(graph.n_edges, epsilon)
-        solves = self._scoring == "exact" or (not needed.suffice and graph.solvable)
+        solves = self._scoring == "exact" or (not needed.suffice and is_solvable(self._n_nodes))
         return None if solves else needed.fine
 
     def _distances(self, group: Sequence[Contender], asked: Sequence[Effort | None]) -> Floats:
