@@ -296,3 +296,13 @@ def test_a_score_does_not_depend_on_its_batch():
     together = scorer.score(graphs)
     assert 0 < np.isfinite(together).sum() < len(graphs)
     assert together == [scorer.score([graph])[0] for graph in graphs]
+
+
+def test_a_glance_at_a_dense_network_never_loses_its_largest_eigenvalue():
+    data, *others = (spectrabc.simulate("LPA", 250, {"m": 6}, seed=seed) for seed in range(200))
+    scorer = scorer_for(dense_spectrum(data, 250), 10.0, "fast", BACKEND)
+    near = [e for e in others if np.sum((dense_spectrum(e, 250) - scorer.observed) ** 2) < 10]
+    graphs = [scorer.prepare(edges, seed) for edges in near for seed in range(15)]
+    distances = scorer.glance.distances(graphs, BACKEND)
+    assert np.count_nonzero(distances) > 2000
+    assert max(distances) < scorer.glance.limit

@@ -36,7 +36,7 @@ class Glance:
         most = fine_steps * 3 // 4
         alpha, beta = _lanczos_on_diagonal(sharp, most)
         for k in range(fewest, most + 1, 2):
-            blurred = quadrature.estimate(alpha[:k], beta[:k], traces)
+            blurred = quadrature.estimate(alpha[:k], beta[:k], traces, False)
             if blurred is not None and _gap(blurred, sharp) <= _MOST_BLUR * epsilon:
                 self.steps, self._blurred = k, blurred
                 break
@@ -50,8 +50,9 @@ class Glance:
             probing.probe_in_turn(Matrix(*rows), graph.seed)
             for (rows, _), graph in zip(whole, graphs, strict=True)
         ]
+        # With so few probes an unpinned largest eigenvalue may appear twice, or not at all.
         estimates = (
-            quadrature.estimate(*found, traces)
+            quadrature.estimate(*found, traces, False)
             for found, (_, traces) in zip(backend.lanczos(batch, 1, self.steps), whole, strict=True)
         )
         return [0.0 if values is None else _gap(values, self._blurred) for values in estimates]

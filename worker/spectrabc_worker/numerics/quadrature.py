@@ -22,10 +22,11 @@ _MOST_STRAIN = 10.0  # Probe noise strains each trace by an eighth on average.
 
 
 @kernel
-def estimate(alpha: Floats, beta: Floats, traces: Floats) -> Floats | None:
+def estimate(alpha: Floats, beta: Floats, traces: Floats, unpins: bool) -> Floats | None:
     """Estimate the sorted eigenvalues of a connected graph, given the traces of its powers.
 
     Return None where the quadrature is not to be trusted, and the graph must be solved.
+    Without `unpins`, that includes wherever the extreme eigenvalues cannot be counted as single.
     """
     if _sound_steps(alpha, beta) < len(alpha):
         return None
@@ -41,7 +42,7 @@ def estimate(alpha: Floats, beta: Floats, traces: Floats) -> Floats | None:
     # complexes do. Pinning it loses one, and the traces then strain against the counts.
     if not _tilt(nodes, counts, traces, low, high) < len(traces) - 2:
         counts = sampled[:k]
-        if not _tilt(nodes, counts, traces, 0, k) < _MOST_STRAIN:
+        if not (unpins and _tilt(nodes, counts, traces, 0, k) < _MOST_STRAIN):
             return None
     return _spread(nodes, counts, converged, size)
 

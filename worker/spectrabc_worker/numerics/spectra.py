@@ -113,7 +113,7 @@ def estimated_spectra(graphs: Sequence[Graph], effort: Effort, backend: Backend)
 
     def eigenvalues(matrix: Matrix) -> Floats:
         found = next(tridiagonals)
-        values = quadrature.estimate(*found, probing.traces(*matrix, effort.cycles))
+        values = quadrature.estimate(*found, probing.traces(*matrix, effort.cycles), True)
         if values is not None:
             return values
         if limits.is_solvable(matrix.size):
