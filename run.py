@@ -36,7 +36,7 @@ def main(arguments: "list[str]") -> None:
     if arguments[:1] == ["test"]:
         install("[dev]")
         os.chdir(ROOT)
-        # The service's tests may then install Postgres, Redis and Compose, where they are missing.
+        # The service's tests may then install the servers and the browser that they lack.
         os.environ.setdefault("SPECTRABC_TEST_INSTALL", "1")
         command = [str(PYTHON), "-m", "pytest", *arguments[1:]]
     else:

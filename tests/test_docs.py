@@ -1,6 +1,8 @@
 """The manual's examples run, and its links lead somewhere."""
 
 import re
+import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from spectrabc.config import fit_options
+from tests import command
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -22,6 +25,27 @@ def test_the_python_example_runs():
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "95% interval" in done.stdout
+
+
+def test_the_tutorial_runs(tmp_path, monkeypatch, network_file):
+    """On a small network, and with budgets that keep it short."""
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(network_file, "hpylori.txt")
+    budgets = {
+        "fit": ["--particles=60", "--max-generations=2", "--models=DAC,LPA"],
+        "resume": ["--max-generations=3"],
+        "calibrate": ["--budget=1000", "--data-sets=10", "--particles=20"],
+        "report": ["--format=svg"],
+    }
+    blocks = re.findall("```sh\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
+    run_id = None
+    for line in "".join(blocks).splitlines():
+        _, name, *arguments = (run_id if word == "RUN" else word for word in shlex.split(line))
+        done = command.run(name, *arguments, *budgets.get(name, []))
+        assert done.returncode == 0, done.stderr
+        run_id = run_id or (name == "fit" and re.match(r"Run (\w+)", done.stdout)[1])
+    assert all(Path(name).stat().st_size for name in ("report.html", "particles.csv", "run.json"))
+    assert Path("figures/confusion.svg").exists()
 
 
 def test_the_config_example_is_valid(tmp_path):
