@@ -1,21 +1,14 @@
-"""How far `predict` can be trusted, and what it costs.
+"""How far `predict` can be trusted.
 
-  known   networks grown by the candidate models: does the interval for the whole network's edges
-          hold the truth, and does the verdict pass them?
-  alien   a ring lattice and a geometric graph: does the verdict flag them?
-  yeast   half of the yeast file's proteins: is the whole file's degree distribution predicted?
-  cost    the `predict` and `report` commands against the default `fit`, on the clock
-
-Fits are kept in --store, so the same command goes on after an interruption.
+known   networks grown by the candidate models: does the interval for the whole network's edges
+        hold the truth, and does the verdict pass them?
+alien   a ring lattice and a geometric graph: does the verdict flag them?
+yeast   half of the yeast file's proteins: is the whole file's degree distribution predicted?
 """
 
 import argparse
-import json
 import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import common
@@ -133,40 +126,11 @@ def yeast(arguments):
     )
 
 
-def cost(arguments):
-    def timed(*words):
-        started = time.perf_counter()
-        command = [sys.executable, "-m", "spectrabc", *map(str, words)]
-        output = subprocess.run(command, check=True, capture_output=True).stdout
-        return output, time.perf_counter() - started
-
-    def fit_and_describe(path, *options):
-        with tempfile.TemporaryDirectory() as home:
-            os.environ["SPECTRABC_HOME"] = home
-            workers = ["--workers", arguments.workers] if arguments.workers else []
-            output, fit = timed("fit", path, "--seed", 1, "--json", *options, *workers)
-            run = json.loads(output)["id"]
-            _, predict = timed("predict", run, *workers)
-            _, report = timed("report", run, "-o", Path(home) / "report.html")
-        return fit, predict, report
-
-    path, genome_size = common.species(arguments.folder, "hpylori")
-    fit_and_describe(path, "--genome-size", genome_size, "--max-generations", 2)  # To compile.
-    for name in arguments.species:
-        path, genome_size = common.species(arguments.folder, name)
-        fit, predict, report = fit_and_describe(path, "--genome-size", genome_size)
-        print(
-            f"{name}: fit {fit:.1f} s, predict {predict:.1f} s, report {report:.1f} s; "
-            f"together {(predict + report) / fit:.1%} of the fit",
-            flush=True,
-        )
-
-
 def main():
     options = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    modes = {mode.__name__: mode for mode in (known, alien, yeast, cost)}
+    modes = {mode.__name__: mode for mode in (known, alien, yeast)}
     options.add_argument("mode", choices=modes)
     options.add_argument("folder", type=Path, nargs="?", help="holds the DIP files of common.py")
     options.add_argument("--store", type=Path, help="by default, a folder that is then removed")
@@ -174,9 +138,8 @@ def main():
     options.add_argument("--particles", type=int, default=150)
     options.add_argument("--workers", type=int)
     options.add_argument("--detected", action="store_true", help="hide how many were screened")
-    options.add_argument("--species", nargs="+", choices=common.SPECIES, default=["hpylori"])
     arguments = options.parse_args()
-    if arguments.mode in ("yeast", "cost") and arguments.folder is None:
+    if arguments.mode == "yeast" and arguments.folder is None:
         options.error(f"{arguments.mode} needs the folder of networks")
     with tempfile.TemporaryDirectory() as scratch:
         arguments.store = arguments.store or Path(scratch)

@@ -1,7 +1,8 @@
 """Driving one job in the foreground, on this machine's pool, while the user watches."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from spectrabc.pool import Pool
 from spectrabc.progress import JobWatcher, Watcher, watching, watching_job
@@ -11,6 +12,7 @@ from spectrabc_scheduler.loop import TICK_SECONDS, Loop
 from spectrabc_scheduler.store.database import Database
 from spectrabc_scheduler.store.jobs import Lease
 from spectrabc_shared.documents import Run
+from spectrabc_shared.errors import NotFoundError
 from spectrabc_shared.jobs import Job
 
 
@@ -27,7 +29,7 @@ def drive_job(
     database: Database, job_id: str, lease: Lease | None, pool: Pool, progress: bool | JobWatcher
 ) -> Job:
     """Without the lease, wait for whoever has it."""
-    with watching_job(progress) as watch:
+    with _unless_deleted(), watching_job(progress) as watch:
         if lease:
             note = "It was interrupted. The same command goes on with it."
             with pool.start(quiet=not progress) as executor:
@@ -39,6 +41,14 @@ def drive_job(
                 watch(job)
             time.sleep(TICK_SECONDS)
     return job
+
+
+@contextmanager
+def _unless_deleted() -> Iterator[None]:
+    try:
+        yield
+    except NotFoundError:
+        raise NotFoundError("The run was deleted meanwhile.") from None
 
 
 def _drive(

@@ -8,6 +8,7 @@ server's own stream. Both expire unless the server renews them, so a dead one le
 import hashlib
 import json
 import ssl
+import weakref
 from collections.abc import Mapping
 from typing import Any
 
@@ -28,6 +29,7 @@ TIMEOUTS: Mapping[str, Any] = {"socket_timeout": 5, "socket_connect_timeout": 3}
 
 _TASK: TypeAdapter[Task] = TypeAdapter(Task)
 RESULT: TypeAdapter[Result] = TypeAdapter(Result)
+_blobs: dict[int, dict[str, bytes]] = {}
 
 
 class Heartbeat(Worker, frozen=True):
@@ -76,8 +78,12 @@ def encode(task: Task) -> tuple[str, dict[str, bytes]]:
     """The task less its observed spectrum, and the spectrum under its hash, to be sent once."""
     if not hasattr(task, "observed"):
         return task.model_dump_json(), {}
-    blob = pack(task.observed)
-    return task.model_dump_json(exclude={"observed"}), {hashlib.sha256(blob).hexdigest(): blob}
+    array = task.observed
+    if id(array) not in _blobs:  # A job's tasks share one array, which may have tens of megabytes.
+        blob = pack(array)
+        _blobs[id(array)] = {hashlib.sha256(blob).hexdigest(): blob}
+        weakref.finalize(array, _blobs.pop, id(array))
+    return task.model_dump_json(exclude={"observed"}), _blobs[id(array)]
 
 
 def decode(payload: bytes, blob: bytes | None) -> Task:

@@ -67,7 +67,7 @@ def _field(redis: Any, server: str, name: str) -> bytes:
     return value
 
 
-_blob = lru_cache(32)(_field)
+_blob = lru_cache(8)(_field)
 
 
 @contextmanager

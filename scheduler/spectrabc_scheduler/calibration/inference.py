@@ -17,6 +17,7 @@ from spectrabc_scheduler.calibration.data_sets import DataSets
 from spectrabc_scheduler.calibration.grid import Grid
 from spectrabc_scheduler.calibration.steps import Step, make_task, step_key
 from spectrabc_scheduler.smc.population import Draws, select
+from spectrabc_scheduler.smc.schedule import first_epsilon
 from spectrabc_shared.analyses.calibration import CalibrationPlan, Match, Matches
 from spectrabc_shared.limits import MAX_SEED
 from spectrabc_shared.spec import RunSpec
@@ -62,8 +63,7 @@ class Inference:
             model = np.concatenate([model, np.full(self._count, ANY_MODEL)])
         data_set = np.arange(len(model)) % self._count
         edges = data.edges[data_set]
-        # As in a fit: the distance to the empty graph, or more than any distance can be.
-        first = 2.0 * edges if spec.distance == "adjacency" else 4.0 * spec.observation.sample_size
+        first = [first_epsilon(spec, n_edges) for n_edges in edges.tolist()]
         floor, unfilled = np.full(len(model), plan.floor), np.full(len(model), MAX_SEED)
         self._targets = Targets(data_set, edges, model, floor, np.maximum(first, floor), unfilled)
         none = np.empty(0, np.int64)

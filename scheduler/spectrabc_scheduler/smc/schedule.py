@@ -17,7 +17,9 @@ def next_epsilon(
     """`n_edges` is the data's, and `distances` are the last generation's."""
     target = spec.epsilon if spec.epsilon is not None else min(spec.epsilons, default=None)
     if distances is None:
-        return max(spec.epsilons[0] if spec.epsilons else _first(spec, n_edges), target or 0.0)
+        return max(
+            spec.epsilons[0] if spec.epsilons else first_epsilon(spec, n_edges), target or 0.0
+        )
     last = done[-1]
     if last.epsilon <= (target or 0.0):
         return "target_epsilon"
@@ -45,7 +47,7 @@ def next_epsilon(
     return "tied_distances" if target is None else target
 
 
-def _first(spec: RunSpec, n_edges: int) -> float:
+def first_epsilon(spec: RunSpec, n_edges: int) -> float:
     """The distance to the empty graph; for the Laplacian, more than any distance can be."""
     return 2.0 * n_edges if spec.distance == "adjacency" else 4.0 * spec.observation.sample_size
 

@@ -11,7 +11,7 @@ from spectrabc_shared.limits import is_solvable
 from spectrabc_shared.targets import Targets
 from spectrabc_shared.types import Distance, Edges, Floats, Longs, Scoring
 from spectrabc_worker.numerics.backend import Backend
-from spectrabc_worker.numerics.scoring import Efforts, efforts, most_edges
+from spectrabc_worker.numerics.scoring import DECIMALS, Efforts, efforts, most_edges
 from spectrabc_worker.numerics.spectra import (
     Effort,
     Graph,
@@ -20,7 +20,6 @@ from spectrabc_worker.numerics.spectra import (
     prepare,
 )
 
-_DECIMALS = 6  # So that equal spectra tie, as in a fit.
 _SLACK = 1e-3  # Of an edge, so that rounding shuts out no sample that meets a bound exactly.
 
 
@@ -101,7 +100,7 @@ class Matcher:
             else:
                 spectra[positions] = estimated_spectra(graphs, effort, self._backend)
         squares = np.einsum("ij,ij->i", spectra, spectra)[:, None] + self._squares
-        found = (squares - 2 * spectra @ self._observed.T).clip(min=0).round(_DECIMALS)
+        found = (squares - 2 * spectra @ self._observed.T).clip(min=0).round(DECIMALS)
         if np.isnan(found).any():
             raise FloatingPointError("a distance is NaN")
         # Results travel in single precision, and the limits come from them.

@@ -20,13 +20,13 @@ from spectrabc_worker.numerics.spectra import (
     prepare,
 )
 
-_DECIMALS = 6  # So that equal spectra tie, whatever the rounding in their solves.
+DECIMALS = 6  # So that equal spectra tie, whatever the rounding in their solves.
 
 
 def umeyama(spectrum: Floats, other: Floats) -> float:
     """The sum of squared differences between two sorted spectra."""
     gaps = spectrum - other
-    return round(float(np.add.reduce(gaps * gaps)), _DECIMALS)
+    return round(float(np.add.reduce(gaps * gaps)), DECIMALS)
 
 
 def most_edges(n_edges: int, epsilon: float, distance: Distance) -> float:
@@ -108,7 +108,7 @@ class Scorer:
         """Whether the edge count leaves the sample any chance."""
         if self.distance == "laplacian":
             return len(sample) <= self.most_edges
-        return round(edge_bound(len(sample), self.n_edges), _DECIMALS) <= self.epsilon
+        return round(edge_bound(len(sample), self.n_edges), DECIMALS) <= self.epsilon
 
     def prepare(self, sample: Edges, seed: int) -> Graph:
         return prepare(sample, len(self.observed), seed, self.distance)
