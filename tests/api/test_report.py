@@ -9,8 +9,10 @@ import pytest
 
 import spectrabc
 from spectrabc.figures.catalogue import slugs
+from spectrabc.figures.posterior import Posterior
 from spectrabc.figures.style import model_colours
 from spectrabc.reporting import NoPredictionWarning, plot
+from spectrabc_shared.documents import Particle, Run
 from spectrabc_shared.errors import InputError
 from tests.command import document, run
 
@@ -91,6 +93,38 @@ def test_a_marginal_draws_the_weighted_particles_over_the_prior(fitted):
         inside = sum(each.weight for each in own if lower <= each.parameters["delta"] < upper)
         share = inside / fitted.models["DAC"].probability
         assert height * (upper - lower) == pytest.approx(share, abs=1e-5)
+
+
+def test_many_particles_and_parameters_are_thinned(fitted):
+    rng, names = np.random.default_rng(1), list("abcdefg")
+    values = rng.random((3000, len(names)))
+    values[:, 6] = values[:, 5]
+    weights = values[:, 0] / values[:, 0].sum()
+    particles = [
+        Particle(
+            model="DAC",
+            weight=weight,
+            parameters=dict(zip(names, row, strict=True)),
+            distance=0,
+            seed=0,
+        )
+        for weight, row in zip(weights, values, strict=True)
+    ]
+    stored = fitted.model_dump()
+    unit = {"kind": "uniform", "lower": 0, "upper": 1}
+    stored["provenance"]["settings"]["candidates"][0]["priors"] = dict.fromkeys(names, unit)
+    spec = Posterior(Run.model_validate(stored), "DAC", particles).pairs().to_dict()
+
+    axes = [
+        [view["layer"][1]["encoding"][axis]["title"] for axis in "xy"] for view in spec["concat"]
+    ]
+    assert len(axes) == 15
+    assert ["f", "g"] in axes
+    rows = spec["data"]["values"]
+    assert len(rows) <= 500
+    # The weighted density is 2a, with an SD of 18^-1/2; unweighted, the mean would be 1/2.
+    mean = sum(row["weight"] * row["p0"] for row in rows)
+    assert mean == pytest.approx(weights @ values[:, 0], abs=5 / np.sqrt(18 * 500))
 
 
 def test_a_tiny_network_at_epsilon_zero_has_every_figure(tmp_path):

@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
 from tests.service.stack import Server
 
@@ -23,7 +22,7 @@ def test_schemathesis_finds_no_server_error(postgres, redis, network_file, tmp_p
         checks = "not_a_server_error,status_code_conformance,response_schema_conformance"
         done = subprocess.run(
             [
-                *(Path(sys.executable).with_name("schemathesis"), "run"),
+                *(sys.executable, "-m", "schemathesis.cli", "run"),
                 *(f"{server.url}/openapi.json", "--checks", checks, "--max-examples", "25"),
                 *("--phases", "examples,coverage,fuzzing", "--generation-deterministic"),
                 *("--suppress-health-check", "all"),

@@ -3,11 +3,14 @@
 from collections.abc import Iterable, Iterator
 
 from spectrabc.findings import Findings
+from spectrabc.pages.templating import significant
+from spectrabc_shared import limits
 from spectrabc_shared.analyses.calibration import Calibration
 from spectrabc_shared.analyses.prediction import FALSE_ALARM, Prediction
 from spectrabc_shared.documents import Run
 from spectrabc_shared.spec import RunSpec
 
+_MOST_LISTED = 25
 _SAMPLES = {
     "detected": "the first {:,} proteins found to have a partner as they were screened at random",
     "giant": "a connected component of {:,} proteins among those screened at random",
@@ -82,17 +85,24 @@ def _sampler(run: Run) -> Iterator[str]:
         f"{_MATRICES[spec.distance]}; simulated spectra were {how}, and that of the data was "
         f"{'solved exactly' if run.observed_spectrum == 'exact' else 'estimated very finely'}."
     )
+    if spec.distance == "laplacian":
+        most = limits.LAPLACIAN_EDGE_FACTOR * run.provenance.network.edges
+        yield f"As part of the prior, samples with over {most:,} interactions were rejected."
     moves = f", and {_MOVES[spec.model_move]}" if len(spec.candidates) > 1 else ""
     yield (
         f"The sampler had {spec.particles:,} particles, {_count(spec.repeats, 'simulation')} for "
         f"each proposal and a Gaussian kernel with {spec.kernel} covariance{moves}."
     )
     if run.generations:
-        rule = "the list given" if spec.epsilons else "the median of the accepted distances"
+        epsilons = [significant(each.epsilon, 4).replace(",", "") for each in run.generations]
+        steps = (
+            _listed(epsilons)
+            if len(epsilons) <= _MOST_LISTED
+            else f"{epsilons[0]} to {epsilons[-1]}"
+        )
         yield (
-            f"Following {rule}, the tolerance went from {run.generations[0].epsilon:,.5g} to "
-            f"{run.epsilon:,.4g} in {_count(len(run.generations), 'generation')} and "
-            f"{run.simulations:,} proposals, leaving an effective sample size of {run.ess:,.0f}."
+            f"It took {_count(len(epsilons), 'generation')} and {run.simulations:,} proposals, at "
+            f"epsilon {steps}, and left an effective sample size of {run.ess:,.0f}."
         )
     yield ending(run)
     if audit := run.audit:

@@ -73,7 +73,8 @@ export function offerControls(parts, path, refresh) {
     parts.predict.hidden = active || !whole || done || due || Boolean(job);
     if (focused.hidden) (active ? parts.cancel : parts.more).focus();
 
-    if (due) job = await predict().catch((error) => setProblem(parts.controls, error.message));
+    const refused = (error) => setProblem(parts.controls, `No prediction. ${error.message}`);
+    if (due) job = await predict().catch(refused);
     showProgress(parts.predictJob, job, "Predicting, and checking the fit");
     if (due) refresh();
   };

@@ -22,7 +22,7 @@ export function showProgress(box, job, name) {
 
 function words({ status, progress }) {
   if (!progress) return status === "queued" ? "Waiting for its turn." : "Starting.";
-  if (progress.waiting) return progress.waiting;
+  if (progress.waiting) return progress.waiting.replaceAll("`", "");
   if (!progress.generation) return STAGES[progress.stage] ?? progress.stage;
   return `Generation ${progress.generation}, at epsilon ${significant(progress.epsilon ?? 0)}`;
 }
