@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from spectrabc.networks import distance, simulate
     from spectrabc.prediction import predict
     from spectrabc.readers import read_network
-    from spectrabc.reporting import report
+    from spectrabc.reporting import plot, report
     from spectrabc.results import Result
     from spectrabc.sharing import compare, export
     from spectrabc.spectral import spectrum
@@ -34,6 +34,7 @@ __all__ = [
     "fit",
     "jobs",
     "particles",
+    "plot",
     "predict",
     "read_network",
     "register_model",
@@ -64,7 +65,7 @@ _HOMES = {
     "spectrabc.spectral": ("spectrum",),
     "spectrabc.prediction": ("predict",),
     "spectrabc.calibration": ("calibrate",),
-    "spectrabc.reporting": ("report",),
+    "spectrabc.reporting": ("plot", "report"),
     "spectrabc.sharing": ("compare", "export"),
     "spectrabc_shared.models": ("ModelSpec", "Parameter", "register_model"),
     "spectrabc_shared.errors": ("InputError",),

@@ -12,7 +12,9 @@ from spectrabc_shared import limits
 from spectrabc_shared.errors import LimitError
 from spectrabc_shared.models import ModelSpec, find_model
 from spectrabc_shared.spec import Options, Seed, new_seed
-from spectrabc_shared.types import Distance, Edges, Scoring
+from spectrabc_shared.types import Distance, Edges, Floats, Scoring
+
+_CHEAP_TO_SOLVE = 800  # Up to this many nodes, an estimate would save nothing.
 
 
 class _Growth(Options, frozen=True):
@@ -59,7 +61,7 @@ def distance(
 ) -> float:
     """Umeyama's distance between two networks, the smaller padded with isolated nodes.
 
-    `distance` names the spectrum, as in a fit. With `scoring="fast"` both spectra are estimated.
+    `distance` names the spectrum, as in a fit. With `scoring="fast"` large spectra are estimated.
     The other keywords go to `read_network`.
     """
     exact = _Comparison.parse({"distance": distance, "scoring": scoring}).scoring == "exact"
@@ -67,7 +69,8 @@ def distance(
     from spectrabc_worker.numerics.backend import CpuBackend  # The compiler is slow to import.
     from spectrabc_worker.numerics.scoring import umeyama
     from spectrabc_worker.numerics.spectra import (
-        FINEST,
+        Effort,
+        Graph,
         estimated_spectra,
         exact_spectrum,
         prepare,
@@ -75,7 +78,12 @@ def distance(
 
     backend, size = CpuBackend(), max(network.n_nodes for network in pair)
     graphs = [prepare(network.edges, size, distance=distance) for network in pair]
-    if exact:
-        with ThreadPoolExecutor() as threads:  # The solver releases the GIL.
-            return umeyama(*threads.map(lambda graph: exact_spectrum(graph, backend), graphs))
-    return umeyama(*estimated_spectra(graphs, FINEST, backend))
+    effort = Effort(steps=300, blocks=8, cycles=True)
+
+    def spectrum(graph: Graph) -> Floats:
+        if exact or size <= _CHEAP_TO_SOLVE:
+            return exact_spectrum(graph, backend)
+        return estimated_spectra([graph], effort, backend)[0]
+
+    with ThreadPoolExecutor() as threads:  # The kernels release the GIL.
+        return umeyama(*threads.map(spectrum, graphs))
