@@ -38,7 +38,7 @@ def main(arguments: "list[str]") -> None:
         os.chdir(ROOT)
         # The service's tests may then install the servers and the browser that they lack.
         os.environ.setdefault("SPECTRABC_TEST_INSTALL", "1")
-        command = [str(PYTHON), "-m", "pytest", *arguments[1:]]
+        command = [str(PYTHON), "-m", "pytest", "-n", "2", "--dist", "loadfile", *arguments[1:]]
     else:
         install("")
         command = [str(PYTHON), "-m", "spectrabc", *arguments]
