@@ -4,11 +4,11 @@ import html
 import sys
 from typing import Any
 
-from spectrabc.calibration_tables import calibration_report, describe_plan
 from spectrabc.client import Client
 from spectrabc.engines import analyse, engine
-from spectrabc.progress import JobWatcher
-from spectrabc.tables import as_text
+from spectrabc.terminal.calibration import calibration_report, describe_plan
+from spectrabc.terminal.progress import JobWatcher
+from spectrabc.terminal.text import as_text
 from spectrabc_scheduler.calibration.planning import make_plan
 from spectrabc_shared.analyses import calibration
 from spectrabc_shared.analyses.calibration import CalibrationPlan, CalibrationRequest

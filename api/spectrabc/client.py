@@ -9,9 +9,9 @@ from urllib.parse import quote
 import httpx
 
 from spectrabc.config import fit_options
-from spectrabc.progress import JobWatcher, Watcher, watching, watching_job
 from spectrabc.readers.options import parse_options
 from spectrabc.results import Result, finished, run_id
+from spectrabc.terminal.progress import JobWatcher, Watcher, watching, watching_job
 from spectrabc_shared import limits, settings
 from spectrabc_shared.documents import Particle, Run
 from spectrabc_shared.errors import HTTP_STATUSES, InputError, LimitError, UnavailableError

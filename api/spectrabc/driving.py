@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from spectrabc.pool import Pool
-from spectrabc.progress import JobWatcher, Watcher, watching, watching_job
+from spectrabc.terminal.progress import JobWatcher, Watcher, watching, watching_job
 from spectrabc_scheduler import analyses, runs
 from spectrabc_scheduler.executors import Executor
 from spectrabc_scheduler.loop import TICK_SECONDS, Loop

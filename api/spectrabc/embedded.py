@@ -16,7 +16,7 @@ from spectrabc_shared.jobs import Job, Kind
 from spectrabc_shared.spec import Options, Stopping, resolve
 
 if TYPE_CHECKING:
-    from spectrabc.progress import JobWatcher, Watcher
+    from spectrabc.terminal.progress import JobWatcher, Watcher
 
 
 def fit(

@@ -6,7 +6,7 @@ from spectrabc_shared.errors import InputError
 
 if TYPE_CHECKING:
     from spectrabc.client import Client
-    from spectrabc.progress import JobWatcher
+    from spectrabc.terminal.progress import JobWatcher
     from spectrabc_shared.documents import Run
     from spectrabc_shared.jobs import Job, Kind
     from spectrabc_shared.spec import Options

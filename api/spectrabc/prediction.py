@@ -4,14 +4,14 @@ import html
 from typing import TYPE_CHECKING
 
 from spectrabc.engines import analyse
-from spectrabc.prediction_tables import prediction_report
-from spectrabc.tables import as_text
+from spectrabc.terminal.prediction import prediction_report
+from spectrabc.terminal.text import as_text
 from spectrabc_shared.analyses import prediction as documents
 from spectrabc_shared.documents import Run
 
 if TYPE_CHECKING:
     from spectrabc.client import Client
-    from spectrabc.progress import JobWatcher
+    from spectrabc.terminal.progress import JobWatcher
 
 
 class Prediction(documents.Prediction, frozen=True):

@@ -19,7 +19,7 @@ from spectrabc_shared.errors import ConflictError, InputError, UnavailableError
 
 if TYPE_CHECKING:
     from spectrabc.client import Client
-    from spectrabc.progress import JobWatcher
+    from spectrabc.terminal.progress import JobWatcher
 
 
 class NoPredictionWarning(UserWarning):

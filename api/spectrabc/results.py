@@ -7,7 +7,8 @@ from pydantic import PrivateAttr
 
 from spectrabc import frames
 from spectrabc.engines import engine
-from spectrabc.tables import as_text, run_report
+from spectrabc.terminal.runs import run_report
+from spectrabc.terminal.text import as_text
 from spectrabc_shared.documents import Particle, Run
 from spectrabc_shared.errors import ConflictError, NotFoundError
 from spectrabc_shared.jobs import Job

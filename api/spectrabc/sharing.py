@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, cast, get_args
 
 from spectrabc import exports, frames
 from spectrabc.comparison import Comparison, check_count, compare_runs
-from spectrabc.comparison_tables import comparison_report
 from spectrabc.engines import engine
 from spectrabc.results import Result, run_id
-from spectrabc.tables import as_text
+from spectrabc.terminal.comparison import comparison_report
+from spectrabc.terminal.text import as_text
 from spectrabc_shared.documents import Run
 from spectrabc_shared.errors import InputError
 

@@ -8,10 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from spectrabc.progress import watching_job
 from spectrabc.readers import read_network
-from spectrabc.spectral_tables import spectrum_report
-from spectrabc.tables import as_text
+from spectrabc.terminal.progress import watching_job
+from spectrabc.terminal.spectral import spectrum_report
+from spectrabc.terminal.text import as_text
 from spectrabc_scheduler.spectral.planning import resolve
 from spectrabc_scheduler.spectral.steps import Step, steps
 from spectrabc_shared.analyses.spectra import (

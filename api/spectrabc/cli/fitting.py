@@ -145,7 +145,7 @@ def _report(
     as_json: bool,
     truth: Mapping[str, Mapping[str, float]] | None = None,
 ) -> None:
-    from spectrabc.tables import run_report
+    from spectrabc.terminal.runs import run_report
 
     with interruptible():
         run = drive()

@@ -24,7 +24,7 @@ def inspect(
     as_json: o.Json = False,
 ) -> None:
     """Say what a file holds, and what a fit would leave out."""
-    from spectrabc.tables import network_report
+    from spectrabc.terminal.runs import network_report
 
     summary = spectrabc.read_network(file, **o.given(context.params, "file")).summary()
     emit(as_json, summary, network_report(summary))

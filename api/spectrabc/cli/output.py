@@ -8,6 +8,8 @@ from typing import Any
 
 from typer import Exit
 
+from spectrabc.wording import printable
+
 _INTERRUPTED = 130
 
 
@@ -25,8 +27,7 @@ def emit(as_json: bool, document: Any, readable: Any) -> None:
 
 
 def fail(message: str) -> None:
-    shown = "".join(c if c.isprintable() or c == "\n" else "?" for c in message)
-    print(f"Error: {shown}", file=sys.stderr)
+    print(f"Error: {printable(message)}", file=sys.stderr)
 
 
 @contextmanager

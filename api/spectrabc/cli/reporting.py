@@ -32,7 +32,7 @@ def report(
 ) -> None:
     """Write a run's figures, tables and methods as one HTML file."""
     from spectrabc.figures.saving import FORMATS
-    from spectrabc.tables import plain
+    from spectrabc.terminal.text import plain
 
     if format is not None and figures is None:
         raise InputError("--format is that of the figures: give their folder with --figures.")

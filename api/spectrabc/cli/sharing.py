@@ -27,7 +27,7 @@ def compare(
     as_json: o.Json = False,
 ) -> None:
     """Put runs side by side, and flag the settings that differ."""
-    from spectrabc.comparison_tables import comparison_report
+    from spectrabc.terminal.comparison import comparison_report
 
     found = spectrabc.compare(runs, labels=label, server=server)
     if plot:
@@ -58,7 +58,7 @@ def export(
 ) -> None:
     """Write a run's particles as CSV, or the run as JSON."""
     from spectrabc.sharing import export_text
-    from spectrabc.tables import plain
+    from spectrabc.terminal.text import plain
 
     if str(output) != "-":
         spectrabc.export(run, output, format=format, generation=generation, server=server)

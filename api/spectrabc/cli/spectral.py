@@ -63,7 +63,7 @@ def spectrum(
     as_json: o.Json = False,
 ) -> None:
     """Describe the giant component by its normalised Laplacian spectrum."""
-    from spectrabc.spectral_tables import spectrum_report
+    from spectrabc.terminal.spectral import spectrum_report
 
     if plot:
         from spectrabc.figures.saving import figure_format

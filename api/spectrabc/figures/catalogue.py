@@ -8,6 +8,7 @@ from spectrabc.figures.figure import Figure
 from spectrabc.figures.posterior import Posterior
 from spectrabc.figures.style import model_colours
 from spectrabc.findings import Findings
+from spectrabc.wording import ranked
 from spectrabc_shared.analyses.calibration import Calibration
 from spectrabc_shared.analyses.prediction import Prediction
 
@@ -41,7 +42,7 @@ def _of_run(findings: Findings) -> _Named:
     yield "probabilities", sampler.probabilities(run)
     yield "probabilities-by-epsilon", sampler.probabilities_by_epsilon(run)
     yield "sampler", sampler.diagnostics(run)
-    for model in sampler.ranked(run):
+    for model in ranked(run.models):
         if run.models[model].probability > 0:
             posterior = Posterior(run, model, findings.particles)
             if posterior.margins:

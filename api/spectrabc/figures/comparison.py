@@ -5,7 +5,7 @@ import textwrap
 from spectrabc.comparison import Comparison
 from spectrabc.figures.figure import Figure
 from spectrabc.figures.style import FAINT, INK, MUTED, Spec, model_scale
-from spectrabc.tables import plain
+from spectrabc.wording import printable
 
 _NOTABLE = 0.05  # The parameters of a model less probable than this rest on a few particles.
 _LINE_HEIGHT, _PANEL_WIDTH, _PANELS_A_ROW = 13, 140, 6
@@ -22,7 +22,7 @@ def comparison_figure(comparison: Comparison) -> Figure:
             for name, found in (
                 summary.parameters.items() if summary.probability >= _NOTABLE else ()
             ):
-                row = {"run": _text(run.label), "model": model}
+                row = {"run": printable(run.label), "model": model}
                 estimates.setdefault(name, []).append(row | found.model_dump())
     panels = [_probabilities(comparison), *(_parameter(*each) for each in estimates.items())]
     differing = "; ".join(
@@ -33,7 +33,7 @@ def comparison_figure(comparison: Comparison) -> Figure:
     spec = {
         "title": {
             "text": title,
-            "subtitle": [line for note in notes for line in textwrap.wrap(_text(note), width)],
+            "subtitle": [line for note in notes for line in textwrap.wrap(printable(note), width)],
             "offset": 12,
         },
         "columns": _PANELS_A_ROW,
@@ -47,7 +47,7 @@ def comparison_figure(comparison: Comparison) -> Figure:
 
 def _lines(comparison: Comparison, labelled: bool) -> Spec:
     """The size and the channels that every panel shares."""
-    labels, models = [_text(run.label) for run in comparison.runs], comparison.models
+    labels, models = [printable(run.label) for run in comparison.runs], comparison.models
     axis = {"labels": labelled, "labelColor": INK, "labelFontSize": 12, "labelLimit": 240}
     bands = {"ticks": False, "labelPadding": 8, "grid": True, "gridColor": FAINT, "bandPosition": 1}
     return {
@@ -74,12 +74,12 @@ def _probabilities(comparison: Comparison) -> Spec:
     rows = []
     for run in comparison.runs:
         for name in comparison.models:
-            row: Spec = {"run": _text(run.label), "model": name}
+            row: Spec = {"run": printable(run.label), "model": name}
             if model := run.models.get(name):
                 lower, upper = (model.probability + k * model.standard_error for k in (-2, 2))
                 row |= {"mean": model.probability, "lower": max(lower, 0), "upper": min(upper, 1)}
             words = f"{name} {row['mean']:.2f}" if model else f"{name} not fitted"
-            rows.append(row | {"words": _text(words), "end": row.get("upper", 0)})
+            rows.append(row | {"words": printable(words), "end": row.get("upper", 0)})
     axis = {"title": "Probability", "scale": {"domain": [0, 1]}, "axis": {"tickCount": 2}}
     return {
         "data": {"values": rows},
@@ -101,7 +101,7 @@ def _probabilities(comparison: Comparison) -> Spec:
 
 
 def _parameter(name: str, rows: list[Spec]) -> Spec:
-    axis = {"title": _text(name), "axis": {"tickCount": 3, "labelFlush": False}}
+    axis = {"title": printable(name), "axis": {"tickCount": 3, "labelFlush": False}}
     return {
         "data": {"values": rows},
         "layer": [
@@ -116,8 +116,3 @@ def _parameter(name: str, rows: list[Spec]) -> Spec:
 
 def _x(field: str) -> Spec:
     return {"field": field, "type": "quantitative"}
-
-
-def _text(words: str) -> str:
-    """SVG cannot hold control characters."""
-    return plain(words).plain

@@ -13,18 +13,15 @@ from spectrabc.figures.parts import (
     tips,
 )
 from spectrabc.figures.style import INK, MUTED, Spec, model_scale
+from spectrabc.wording import ranked
 from spectrabc_shared.documents import Run
 
 _PROBABILITY = {"values": [0, 0.25, 0.5, 0.75, 1], "format": ".2~f"}
 _SHAPES = ["circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "triangle-left"]
 
 
-def ranked(run: Run) -> list[str]:
-    return sorted(run.models, key=lambda name: -run.models[name].probability)
-
-
 def probabilities(run: Run) -> Figure:
-    names = ranked(run)
+    names = ranked(run.models)
     models = [run.models[name] for name in names]
     data = table(
         model=names,

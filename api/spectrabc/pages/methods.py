@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from spectrabc.findings import Findings
-from spectrabc.pages.templating import significant
+from spectrabc.wording import counted, distinct_priors, significant
 from spectrabc_shared import limits
 from spectrabc_shared.analyses.calibration import Calibration
 from spectrabc_shared.analyses.prediction import FALSE_ALARM, Prediction
@@ -59,16 +59,10 @@ def _models(spec: RunSpec) -> Iterator[str]:
         f"We {what} by approximate Bayesian computation with sequential Monte Carlo "
         "(Toni and Stumpf 2010; Thorne and Stumpf 2012)."
     )
-    users: dict[str, dict[str, list[str]]] = {}
-    for candidate in candidates:
-        for name, prior in candidate.priors.items():
-            users.setdefault(name, {}).setdefault(str(prior), []).append(candidate.name)
-    if users:
-        priors = _listed(
-            f"{name} ~ {prior}" + (f" in {_listed(models)}" if len(kinds) > 1 else "")
-            for name, kinds in users.items()
-            for prior, models in kinds.items()
-        )
+    if priors := _listed(
+        f"{name} ~ {prior}" + (f" in {_listed(models)}" if models else "")
+        for name, prior, models in distinct_priors(candidates)
+    ):
         yield f"The priors were {priors}."
     yield (
         f"Each network was grown to {observation.genome_size:,} proteins and cut to "
@@ -90,7 +84,7 @@ def _sampler(run: Run) -> Iterator[str]:
         yield f"As part of the prior, samples with over {most:,} interactions were rejected."
     moves = f", and {_MOVES[spec.model_move]}" if len(spec.candidates) > 1 else ""
     yield (
-        f"The sampler had {spec.particles:,} particles, {_count(spec.repeats, 'simulation')} for "
+        f"The sampler had {spec.particles:,} particles, {counted(spec.repeats, 'simulation')} for "
         f"each proposal and a Gaussian kernel with {spec.kernel} covariance{moves}."
     )
     if run.generations:
@@ -101,7 +95,7 @@ def _sampler(run: Run) -> Iterator[str]:
             else f"{epsilons[0]} to {epsilons[-1]}"
         )
         yield (
-            f"It took {_count(len(epsilons), 'generation')} and {run.simulations:,} proposals, at "
+            f"It took {counted(len(epsilons), 'generation')} and {run.simulations:,} proposals, at "
             f"epsilon {steps}, and left an effective sample size of {run.ess:,.0f}."
         )
     yield ending(run)
@@ -126,7 +120,7 @@ def ending(run: Run) -> str:
         "target_epsilon": "The run ended at the last tolerance that was asked for.",
         "tied_distances": "The run ended because no smaller distance was found.",
         "unreachable_epsilon": "The run ended because the next tolerance could not be reached.",
-        "max_generations": f"{limit} {_count(spec.max_generations or 0, 'generation')}.",
+        "max_generations": f"{limit} {counted(spec.max_generations or 0, 'generation')}.",
         "max_simulations": f"{limit} {spec.max_simulations or 0:,} proposals.",
         "max_time": f"{limit} {spec.max_time or 0:,.4g} seconds.",
         "interrupted": "The run was interrupted before its end.",
@@ -163,7 +157,3 @@ def _calibration(found: Calibration) -> str:
 def _listed(items: Iterable[str]) -> str:
     *first, last = list(items) or [""]
     return f"{', '.join(first)} and {last}" if first else last
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

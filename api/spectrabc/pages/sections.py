@@ -4,11 +4,11 @@ from pydantic import BaseModel
 
 from spectrabc.figures.catalogue import figures_of, slugs
 from spectrabc.figures.prediction import POOLED, QUANTITIES
-from spectrabc.figures.sampler import ranked
 from spectrabc.figures.style import Spec, model_colours
 from spectrabc.findings import Findings
 from spectrabc.pages.methods import methods
 from spectrabc.pages.templating import render
+from spectrabc.wording import ranked
 
 _TITLES = {
     "summary": "Summary",
@@ -46,7 +46,7 @@ def sections_of(findings: Findings) -> Sections:
     context = {
         **vars(findings),
         "figures": figures,
-        "ranked": ranked(run),
+        "ranked": ranked(run.models),
         "colours": model_colours(candidates),
         "slugs": slugs(candidates),
         "methods": methods(findings),

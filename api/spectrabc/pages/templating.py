@@ -5,16 +5,10 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from spectrabc import tables
+from spectrabc import wording
 from spectrabc.figures.checks import check_label
 
 ASSETS = Path(__file__).with_name("assets")
-
-
-def significant(value: float, digits: int = 3) -> str:
-    """As the `g` format, but a large number is written out."""
-    return f"{value:,.0f}" if abs(value) >= 10 ** (digits - 1) else f"{value:.{digits}g}"
-
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).with_name("templates")),
@@ -26,11 +20,11 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.filters.update(
     f=format,
-    sig=significant,
-    probability=tables.probability,
-    bayes_factor=tables.bayes_factor,
-    decimals=tables.decimals,
-    duration=tables.duration,
+    sig=wording.significant,
+    probability=wording.probability,
+    bayes_factor=wording.bayes_factor,
+    decimals=wording.decimals,
+    duration=wording.duration,
     check_label=check_label,
 )
 

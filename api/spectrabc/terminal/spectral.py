@@ -3,7 +3,7 @@
 from rich.console import Group, RenderableType
 from rich.table import Table
 
-from spectrabc.tables import new_table, plain
+from spectrabc.terminal.text import new_table, plain
 from spectrabc_shared.analyses.spectra import ModelSpectrum, Spectra, Statistic
 
 

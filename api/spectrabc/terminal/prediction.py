@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.console import Group, RenderableType
 from rich.table import Table
 
-from spectrabc.tables import new_table, plain
+from spectrabc.terminal.text import new_table, plain
 from spectrabc_shared.analyses.prediction import DegreeBand, Estimate, FitChecks, Prediction
 
 _COUNT, _SMALL, _SHARE = ",.0f", ".3g", ".1%"

@@ -9,7 +9,9 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
-from spectrabc.tables import describe_observation, duration, leaders, network_report, plain
+from spectrabc.terminal.runs import describe_observation, leaders, network_report
+from spectrabc.terminal.text import plain
+from spectrabc.wording import duration
 from spectrabc_shared.documents import Progress, Run
 from spectrabc_shared.jobs import Job
 

@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from spectrabc.tables import new_table, plain
+from spectrabc.terminal.text import new_table, plain
 from spectrabc_shared.analyses.calibration import Calibration, CalibrationPlan, Share
 
 _BARS = " ▁▂▃▄▅▆▇█"

@@ -6,7 +6,8 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 
 from spectrabc.comparison import ComparedRun, Comparison
-from spectrabc.tables import bayes_factor, decimals, new_table, plain, probability
+from spectrabc.terminal.text import new_table, plain
+from spectrabc.wording import bayes_factor, decimals, probability
 
 _FEWEST_EFFECTIVE = 20
 _FACTS: dict[str, Callable[[ComparedRun], str]] = {

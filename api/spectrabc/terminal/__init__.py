@@ -1,0 +1,1 @@
+"""What a terminal shows: the tables of each kind of result, and live progress."""

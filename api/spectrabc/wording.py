@@ -1,0 +1,66 @@
+"""Numbers and names in words, the same in a terminal, on a page and in a figure."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # The command line imports this module before it knows that it needs pydantic.
+    from spectrabc_shared.documents import BayesFactor, ModelSummary, ParameterSummary
+    from spectrabc_shared.spec import Candidate
+
+
+def printable(text: str) -> str:
+    """A file's control characters could drive a terminal, and SVG cannot hold them."""
+    return "".join(c if c.isprintable() or c == "\n" else "?" for c in text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def significant(value: float, digits: int = 3) -> str:
+    """As the `g` format, but a large number is written out."""
+    return f"{value:,.0f}" if abs(value) >= 10 ** (digits - 1) else f"{value:.{digits}g}"
+
+
+def duration(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes else f"{seconds:.1f} s"
+
+
+def ranked(models: "Mapping[str, ModelSummary]") -> list[str]:
+    """The models' names, the most probable first."""
+    return sorted(models, key=lambda name: -models[name].probability)
+
+
+def probability(model: "ModelSummary") -> str:
+    return f"{model.probability:.3f} ± {model.standard_error:.3f}" if model.particles else "0"
+
+
+def bayes_factor(factor: "BayesFactor") -> str:
+    """To two digits of its error. The leader's own factor has none."""
+    if factor.value is None or factor.standard_error is None:
+        return "no particles"
+    if not factor.standard_error:
+        return f"{factor.value:g}"
+    places = max(1 - math.floor(math.log10(factor.standard_error)), 0)
+    style = f",.{places}f" if places <= 6 else ".1e"
+    return f"{factor.value:{style}} ± {factor.standard_error:{style}}"
+
+
+def decimals(estimate: "ParameterSummary") -> int:
+    """Enough places to show two digits of the posterior's SD."""
+    return 3 if estimate.sd == 0 else min(max(1 - math.floor(math.log10(estimate.sd)), 2), 8)
+
+
+def distinct_priors(candidates: "Iterable[Candidate]") -> list[tuple[str, str, list[str]]]:
+    """Each parameter, its prior, and the models that give it that one, unless all of them do."""
+    users: dict[str, dict[str, list[str]]] = {}
+    for candidate in candidates:
+        for name, prior in candidate.priors.items():
+            users.setdefault(name, {}).setdefault(str(prior), []).append(candidate.name)
+    return [
+        (name, prior, models if len(priors) > 1 else [])
+        for name, priors in users.items()
+        for prior, models in priors.items()
+    ]
