@@ -4,8 +4,12 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from functools import cache
+from getpass import getuser
 from pathlib import Path
+
+from filelock import FileLock
 
 PRIVATE = Path(sys.prefix) / "programs"
 PACKAGES = {
@@ -32,6 +36,12 @@ class MissingError(Exception):
 
 @cache
 def program(name):
+    # The tests run in two processes, and two installers at once would clash.
+    with FileLock(Path(tempfile.gettempdir(), f"spectrabc-{getuser()}.lock")):
+        return _find_or_install(name)
+
+
+def _find_or_install(name):
     installers = _installers(name) if os.environ.get("SPECTRABC_TEST_INSTALL") == "1" else []
     while not (found := _find(name)):
         if not installers or os.name == "nt":

@@ -104,7 +104,9 @@ def test_a_run_that_spans_an_upgrade_says_so(database, monkeypatch):
     assert "The version of numpy changed" in run.warnings[-1]
 
 
-def test_an_unexpected_error_fails_its_own_run_alone(database):
+def test_an_unexpected_error_fails_its_own_run_alone(database, caplog):
+    caplog.set_level("CRITICAL", "spectrabc_scheduler")  # xdist cannot carry a lone surrogate.
+
     class Fussy(toy.Shuffler):
         def submit(self, ticket, task):
             if getattr(task, "repeats", 1) == 2:
