@@ -223,7 +223,7 @@ def test_a_page_of_another_origin_can_neither_read_nor_submit(server, headers):
 
 
 def test_the_openapi_page_loads_nothing_from_elsewhere(server):
-    page = server.http.get(server.url, follow_redirects=True).text
+    page = server.http.get(f"{server.url}/docs").text
     links = re.findall(r'(?:src|href)="([^"]+)"', page)
     assert len(links) >= 2
     for link in links:
