@@ -19,7 +19,7 @@ Setting = Literal["models", "model_version", "model_priors", "prior", "distance"
 _CONSEQUENCES: dict[Setting, str] = {
     "models": "A probability is a share among the models fitted; only ratios carry over.",
     "model_version": "The same name may stand for different processes.",
-    "model_priors": "They move the probabilities, but not the Bayes factors.",
+    "model_priors": "It moves the probabilities, but not the Bayes factors.",
     "prior": "A wider prior lowers a model's probability, and can move its estimates.",
     "distance": "The runs match different features of a network, and their epsilons have "
     "different units.",

@@ -1,13 +1,16 @@
 """All that is known about a run's present posterior: what its figures and pages show."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
 from spectrabc_shared.analyses.calibration import Calibration
 from spectrabc_shared.analyses.prediction import Prediction
 from spectrabc_shared.documents import Particle, Run
+from spectrabc_shared.errors import InputError
 from spectrabc_shared.jobs import Job
+from spectrabc_shared.models import ModelSpec, model_for
 
 
 @dataclass(frozen=True)
@@ -30,3 +33,11 @@ class Findings:
             next((each for each in results if isinstance(each, Prediction)), None),
             next((each for each in results if isinstance(each, Calibration)), None),
         )
+
+    def definitions(self) -> dict[str, ModelSpec]:
+        """The run's models that are installed here, at the versions that it used."""
+        found = {}
+        for wanted in self.run.provenance.settings.model_refs():
+            with suppress(InputError):
+                found[wanted.name] = model_for(wanted)
+        return found

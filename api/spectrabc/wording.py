@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # The command line imports this module before it knows that it needs pydantic.
-    from spectrabc_shared.documents import BayesFactor, ModelSummary, ParameterSummary
+    from spectrabc_shared.documents import Audit, BayesFactor, ModelSummary, ParameterSummary
     from spectrabc_shared.spec import Candidate
 
 
@@ -49,8 +49,32 @@ def bayes_factor(factor: "BayesFactor") -> str:
 
 
 def decimals(estimate: "ParameterSummary") -> int:
-    """Enough places to show two digits of the posterior's SD."""
-    return 3 if estimate.sd == 0 else min(max(1 - math.floor(math.log10(estimate.sd)), 2), 8)
+    """Enough places to show two digits of the posterior's SD, or of the value if it has none."""
+    scale = estimate.sd or abs(estimate.mean) or 1
+    return min(max(1 - math.floor(math.log10(scale)), 2), 8)
+
+
+def posterior_words(estimate: "ParameterSummary", fixed: bool) -> tuple[str, str]:
+    """The mean with its Monte Carlo error, and the 95% interval."""
+    if fixed:
+        return f"{estimate.mean:g}", "fixed"
+    form = f".{decimals(estimate)}f"
+    return (
+        f"{estimate.mean:{form}} ± {estimate.standard_error:{form}}",
+        f"{estimate.lower:{form}} to {estimate.upper:{form}}",
+    )
+
+
+def audit_words(audit: "Audit") -> str:
+    how = {
+        "exact": "solved exactly",
+        "fine": "estimated far more finely (the network is too large for dense solves)",
+    }[audit.reference]
+    return (
+        f"On {counted(audit.particles, 'particle')} {how}, the estimated distance was off by "
+        f"{audit.bias:+.1%} of epsilon on average (SD {audit.sd:.1%}); "
+        f"{audit.beyond_epsilon:,} lay beyond epsilon."
+    )
 
 
 def distinct_priors(candidates: "Iterable[Candidate]") -> list[tuple[str, str, list[str]]]:

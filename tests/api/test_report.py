@@ -11,6 +11,8 @@ import spectrabc
 from spectrabc.figures.catalogue import slugs
 from spectrabc.figures.posterior import Posterior
 from spectrabc.figures.style import model_colours
+from spectrabc.findings import Findings
+from spectrabc.pages.sections import sections_of
 from spectrabc.reporting import NoPredictionWarning, plot
 from spectrabc_shared.documents import Particle, Run
 from spectrabc_shared.errors import InputError
@@ -64,7 +66,10 @@ def test_the_methods_state_the_runs_own_settings(fitted, tmp_path):
     text = spectrabc.report(fitted, tmp_path / "r.html", predict=False).read_text(encoding="utf-8")
     methods = html.unescape(re.search('id="methods".*?</section>', text, re.DOTALL)[0])
     for words in (
-        "DAC (0.75) and DACL (0.25)",
+        "DAC (duplication and attachment, with complementarity)",
+        "0.75 for DAC and 0.25 for DACL",
+        f"padded with {375 - fitted.provenance.network.nodes} proteins",
+        "a quantile of the distances",
         "delta ~ beta(2, 3)",
         "m ~ loguniform(0.1, 8)",
         "p ~ fixed(0.7)",
@@ -76,6 +81,39 @@ def test_the_methods_state_the_runs_own_settings(fitted, tmp_path):
         "seed 41",
     ):
         assert words in methods
+
+
+def words_of(found):
+    """The text of each section of a run's page."""
+    particles = found.particles() if found.generations else []
+    return {
+        section.name: " ".join(html.unescape(re.sub("<.*?>", " ", section.html)).split())
+        for section in sections_of(Findings(found, particles)).sections
+    }
+
+
+def test_the_tables_explain_themselves(fitted):
+    words = words_of(fitted)
+    assert "Model Probability Prior Bayes factor" in words["models"]
+    assert "p chance that a step is a duplication 0.7 fixed" in words["parameters"]
+    assert re.search(r" p +0\.7 +fixed", str(fitted))
+
+
+def test_one_model_and_one_generation_claim_no_choice_and_no_kernel(network_file):
+    options = {"genome_size": 500, "particles": 20, "max_generations": 1, "seed": 1}
+    found = spectrabc.fit(network_file, models="DAC", priors={"alpha": 2e-5}, **options, **QUIET)
+    words = words_of(found)
+    assert "models" not in words
+    assert "Model DAC the only one fitted" in words["summary"]
+    assert "2e-05 fixed" in words["parameters"]
+    assert not re.search("kernel|quantile|prior probabilities", words["methods"])
+
+
+def test_a_run_with_no_generation_says_that_it_has_no_posterior(network_file):
+    found = spectrabc.fit(network_file, genome_size=500, models="DAC", max_simulations=5, **QUIET)
+    words = words_of(found)
+    assert list(words) == ["summary", "methods"]
+    assert "There is no posterior" in words["summary"]
 
 
 def test_a_marginal_draws_the_weighted_particles_over_the_prior(fitted):
@@ -129,7 +167,7 @@ def test_many_particles_and_parameters_are_thinned(fitted):
 
 def test_a_tiny_network_at_epsilon_zero_has_every_figure(tmp_path):
     path = [("a", "b"), ("b", "c"), ("c", "d")]
-    options = {"genome_size": 4, "models": "DA", "particles": 20, "epsilon": 0, "seed": 1}
+    options = {"genome_size": 4, "models": "DA,LPA", "particles": 20, "epsilon": 0, "seed": 1}
     figures = plot(spectrabc.fit(path, **options, **QUIET), **QUIET)
     assert {"probabilities-by-epsilon", "checks"} <= figures.keys()
     for figure in figures.values():

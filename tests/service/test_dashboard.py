@@ -153,7 +153,7 @@ def test_polling_leaves_the_reader_alone(browser, server, network_file):
         button(page, "Continue…").press("Enter")
         field = page.get_by_label("Last epsilon")
         field.fill("0")
-        figure = page.locator("[data-figure=probabilities] .chart svg").element_handle()
+        figure = page.locator("[data-figure=sampler] .chart svg").element_handle()
         for offline in (True, False):
             page.context.set_offline(offline)
             page.evaluate("() => document.dispatchEvent(new Event('visibilitychange'))")
@@ -225,9 +225,11 @@ def test_empty_waiting_and_refused(browser, redis, network_file, tmp_path):
 
         page.goto(f"{server.url}/#/new")
         page.get_by_label("File of interactions").set_input_files(network_file)
+        page.get_by_text("Priors", exact=True).press("Enter")
         page.get_by_label("Genome size").fill("3")
         page.keyboard.press("Enter")
         expect(page.get_by_role("alert")).to_contain_text("smaller than the network")
+        expect(page.get_by_role("alert")).to_be_in_viewport()
         page.get_by_label("Genome size").fill("500")
         page.keyboard.press("Enter")
         expect(page.locator(".status")).to_have_text("waiting")
@@ -238,7 +240,8 @@ def test_a_models_own_words_stay_text(browser, network_file, tmp_path):
     """The report is given names that no catalogue would take, as a stored run may hold any."""
     model, parameter = f"</script>{MARKUP}\\", 'a.b[0]"\\<!--'
     options = {"genome_size": 500, "particles": 30, "max_generations": 1, "seed": 1}
-    run = spectrabc.fit(network_file, models="DAC", workers=1, progress=False, **options)
+    options |= {"models": "DA,DAC", "model_priors": {"DA": 1e-9}}
+    run = spectrabc.fit(network_file, workers=1, progress=False, **options)
 
     def renamed(document):
         text = document.model_dump_json().replace('"DAC"', json.dumps(model))

@@ -39,8 +39,9 @@ def slugs(models: Iterable[str]) -> dict[str, str]:
 
 def _of_run(findings: Findings) -> _Named:
     run, names = findings.run, slugs(findings.run.models)
-    yield "probabilities", sampler.probabilities(run)
-    yield "probabilities-by-epsilon", sampler.probabilities_by_epsilon(run)
+    if len(run.models) > 1:
+        yield "probabilities", sampler.probabilities(run)
+        yield "probabilities-by-epsilon", sampler.probabilities_by_epsilon(run)
     yield "sampler", sampler.diagnostics(run)
     for model in ranked(run.models):
         if run.models[model].probability > 0:

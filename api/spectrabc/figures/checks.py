@@ -110,6 +110,8 @@ def _edges(values: Sequence[float], whole_numbers: bool = True) -> Floats:
     """Counts get bins of a whole width, or some bins would hold more values than others."""
     lowest, highest = min(values), max(values)
     if whole_numbers and all(value == round(value) for value in values):
+        if lowest == highest:  # One bin would fill the panel, and its ticks would be fractions.
+            lowest, highest = max(lowest - 3, 0), highest + 3
         width = math.ceil((highest - lowest + 1) / _BINS)
         return np.arange(lowest - 0.5, highest + width, width, dtype=np.float64)
     return np.histogram_bin_edges(values, _BINS)

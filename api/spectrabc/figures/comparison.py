@@ -10,7 +10,7 @@ from spectrabc.wording import printable
 _NOTABLE = 0.05  # The parameters of a model less probable than this rest on a few particles.
 _LINE_HEIGHT, _PANEL_WIDTH, _PANELS_A_ROW = 13, 140, 6
 _CAPTION = (
-    "Bars are posterior probabilities, with two Monte Carlo standard errors either side. Points "
+    "Bars are posterior probabilities, with one Monte Carlo standard error either way. Points "
     f"are posterior means with 95% intervals, for models of probability {_NOTABLE} or more."
 )
 
@@ -76,7 +76,7 @@ def _probabilities(comparison: Comparison) -> Spec:
         for name in comparison.models:
             row: Spec = {"run": printable(run.label), "model": name}
             if model := run.models.get(name):
-                lower, upper = (model.probability + k * model.standard_error for k in (-2, 2))
+                lower, upper = (model.probability + k * model.standard_error for k in (-1, 1))
                 row |= {"mean": model.probability, "lower": max(lower, 0), "upper": min(upper, 1)}
             words = f"{name} {row['mean']:.2f}" if model else f"{name} not fitted"
             rows.append(row | {"words": printable(words), "end": row.get("upper", 0)})

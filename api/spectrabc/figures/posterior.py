@@ -73,6 +73,8 @@ class Posterior:
             "Densities, given this model. The black line is the central 95% interval, and its "
             "dot the mean."
         )
+        if any(isinstance(margin.prior, LogUniform) for margin in self.margins):
+            caption += " On a logarithmic axis, the density is that of the logarithm."
         views = [self._marginal(margin) for margin in self.margins]
         return Figure(title, panels(views, 4, 8, title=title), caption)
 

@@ -33,9 +33,8 @@ _DRAWN_PROBABILITY = 0.01  # A rarer model has too few networks for a curve.
 
 
 def whole_network(prediction: Prediction, candidates: Iterable[str]) -> Figure:
-    networks = {POOLED: prediction.full_network}
-    if len(prediction.models) > 1:
-        networks |= {name: each.full_network for name, each in prediction.models.items()}
+    networks = {POOLED: prediction.full_network} if len(prediction.models) > 1 else {}
+    networks |= {name: each.full_network for name, each in prediction.models.items()}
     colours = {**model_colours(candidates), POOLED: MUTED}
     views = []
     for field, (label, form) in QUANTITIES.items():
@@ -72,7 +71,7 @@ def sample_degrees(prediction: Prediction, candidates: Iterable[str]) -> Figure:
     spec = _degrees(prediction, candidates, pooled, curves, pooled.observed)
     caption = (
         "The data, beside the accepted simulations, among proteins with a partner. The band is "
-        "the central 95% interval over all models. High degrees are binned."
+        "their central 95% interval. High degrees are binned."
     )
     return Figure("Degrees in the sample", spec, caption)
 
@@ -82,7 +81,7 @@ def whole_degrees(prediction: Prediction, candidates: Iterable[str]) -> Figure:
     spec = _degrees(prediction, candidates, prediction.full_network.degree_distribution, curves)
     caption = (
         "The prediction for the unobserved network, among proteins with a partner. The band is "
-        "the central 95% interval over all models."
+        "its central 95% interval."
     )
     return Figure("Degrees in the whole network", spec, caption)
 
@@ -98,7 +97,9 @@ def _degrees(
     curves = {name: by_model[name] for name in likely if len(likely) > 1}
     palette = model_colours(candidates)
     colours = {"Observed": INK} if observed else {}
-    colours |= {POOLED: MUTED} | {name: palette[name] for name in curves}
+    sole = (name for name, each in prediction.models.items() if math.isclose(each.probability, 1))
+    overall = next(sole, POOLED)
+    colours |= {overall: palette.get(overall, MUTED)} | {name: palette[name] for name in curves}
 
     # A log axis has no zero. It ends a decade under the least share that the band or data reach.
     seen = [
@@ -138,7 +139,7 @@ def _degrees(
             curve("line", name, each.degree, each.mean, strokeWidth=1.3, clip=True)
             for name, each in curves.items()
         ),
-        curve("line", POOLED, pooled.degree, pooled.mean, strokeWidth=2.2, clip=True),
+        curve("line", overall, pooled.degree, pooled.mean, strokeWidth=2.2, clip=True),
     ]
     if observed:
         layers.append(curve("circle", "Observed", pooled.degree, observed, size=36, opacity=1))

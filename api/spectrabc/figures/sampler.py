@@ -1,5 +1,7 @@
 """Figures of the model probabilities, and of the sampler's way to them."""
 
+import math
+
 from spectrabc.figures.figure import Figure
 from spectrabc.figures.parts import (
     PANEL,
@@ -106,7 +108,9 @@ def diagnostics(run: Run) -> Figure:
         ESS=[each.ess for each in generations],
         simulations=[each.simulations for each in generations],
     )
-    steps = {"tickMinStep": 1, "format": "d", "grid": False}
+    stride = math.ceil(len(generations) / 8)
+    ticks = list(range(stride, len(generations) + 1, stride))
+    steps = {"values": ticks, "tickCount": 40, "format": "d", "grid": False}
     shared = {
         "x": number("generation", "Generation", steps, zero=False, nice=False, padding=8),
         "tooltip": tips(
@@ -114,9 +118,10 @@ def diagnostics(run: Run) -> Figure:
         ),
     }
     shares = {"format": "~%", "values": [1e-4, 1e-3, 0.01, 0.1, 1]}
+    least = min(0.1, *(each.acceptance / 1.25 for each in generations))  # For two ticks or more.
     heights = [
         _epsilon(run, "Tolerance epsilon"),
-        number("accepted", "Proposals accepted", shares, type="log", domainMax=1),
+        number("accepted", "Proposals accepted", shares, type="log", domain=[least, 1], nice=False),
         number("ESS", "Effective sample size", domain=[0, particles]),
     ]
     point = {"color": MUTED, "size": 28}

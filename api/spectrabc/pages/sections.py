@@ -38,6 +38,8 @@ def sections_of(findings: Findings) -> Sections:
     run, figures = findings.run, figures_of(findings)
     candidates = [candidate.name for candidate in run.provenance.settings.candidates]
     needs = {
+        "summary": run.generations or (run.warnings and run.status not in ("queued", "running")),
+        "models": len(run.models) > 1,
         "checks": findings.prediction,
         "prediction": findings.prediction,
         "calibration": findings.calibration,
@@ -46,6 +48,7 @@ def sections_of(findings: Findings) -> Sections:
     context = {
         **vars(findings),
         "figures": figures,
+        "definitions": findings.definitions(),
         "ranked": ranked(run.models),
         "colours": model_colours(candidates),
         "slugs": slugs(candidates),

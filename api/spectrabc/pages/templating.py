@@ -24,6 +24,7 @@ _TEMPLATES.filters.update(
     probability=wording.probability,
     bayes_factor=wording.bayes_factor,
     decimals=wording.decimals,
+    posterior_words=wording.posterior_words,
     duration=wording.duration,
     check_label=check_label,
 )

@@ -77,4 +77,6 @@ def _estimate(run: ComparedRun, model: str, name: str) -> str:
         return "-"
     found = summary.parameters[name]
     places, mark = decimals(found), "*" if summary.ess < _FEWEST_EFFECTIVE else ""
+    if found.lower == found.upper:
+        return f"{mark}{found.mean:.4g}"
     return f"{mark}{found.mean:.{places}f} ({found.lower:.{places}f} to {found.upper:.{places}f})"

@@ -8,15 +8,16 @@ from rich.text import Text
 
 from spectrabc.terminal.text import new_table, plain
 from spectrabc.wording import (
+    audit_words,
     bayes_factor,
     counted,
-    decimals,
     distinct_priors,
     duration,
+    posterior_words,
     probability,
     ranked,
 )
-from spectrabc_shared.documents import Audit, ModelSummary, Run
+from spectrabc_shared.documents import ModelSummary, Run
 from spectrabc_shared.network import NetworkSummary
 from spectrabc_shared.types import Observation
 
@@ -71,8 +72,8 @@ def run_report(
     if run.models:
         parts += [
             plain(
-                f"Epsilon {run.epsilon:.4g} after {counted(len(run.generations), 'generation')} and "
-                f"{counted(run.simulations, 'simulation')}; {settings.scoring} scoring; "
+                f"Epsilon {run.epsilon:.4g} after {counted(len(run.generations), 'generation')} "
+                f"and {counted(run.simulations, 'simulation')}; {settings.scoring} scoring; "
                 f"seed {settings.seed}\n"
                 f"Effective sample size (ESS) {run.ess:,.0f} of {settings.particles:,} particles"
             ),
@@ -87,7 +88,7 @@ def run_report(
     if run.observed_spectrum == "estimated":
         parts.append(plain(_ESTIMATED))
     if run.audit:
-        parts.append(plain(_audit(run.audit)))
+        parts.append(plain(f"Audit: {audit_words(run.audit)}"))
     if run.error:
         parts.append(plain(f"Error: {run.error}", "bold red"))
     return Group(*parts, *(plain(f"Warning: {text}", "yellow") for text in run.warnings))
@@ -133,19 +134,18 @@ def _posterior(run: Run, truth: Mapping[str, Mapping[str, float]] | None) -> Tab
     numbers = ["Mean", "95% interval", *(["Truth"] if truth else [])]
     table = new_table(["Model", "Probability", "ESS", "Parameter"], numbers)
     table.columns[2].justify = "right"
+    free = {each.name: each.free for each in run.provenance.settings.candidates}
     for name in ranked(run.models):
         model = run.models[name]
         lead: list[RenderableType] = [plain(name, "bold"), probability(model), f"{model.ess:,.0f}"]
         if not model.parameters:
             table.add_row(*lead)
         for parameter, estimate in model.parameters.items():
-            places = decimals(estimate)
             known = (truth or {}).get(name, {}).get(parameter)
             table.add_row(
                 *lead,
                 plain(parameter),
-                f"{estimate.mean:.{places}f} ± {estimate.standard_error:.{places}f}",
-                f"{estimate.lower:.{places}f} to {estimate.upper:.{places}f}",
+                *posterior_words(estimate, fixed=parameter not in free[name]),
                 *([] if known is None else [f"{known:g}"]),
             )
             lead = ["", "", ""]
@@ -174,15 +174,3 @@ def _priors(run: Run) -> str:
     if len({candidate.probability for candidate in candidates}) > 1:
         parts.append("models " + ", ".join(f"{c.name} {c.probability:.3g}" for c in candidates))
     return f"Priors: {'; '.join(parts)}"
-
-
-def _audit(audit: Audit) -> str:
-    how = {
-        "exact": "solved exactly",
-        "fine": "estimated far more finely (the network is too large for dense solves)",
-    }[audit.reference]
-    return (
-        f"Audit: on {audit.particles} particles {how}, the estimated distance was off by "
-        f"{audit.bias:+.1%} of epsilon on average (SD {audit.sd:.1%}); "
-        f"{audit.beyond_epsilon} lay beyond epsilon."
-    )

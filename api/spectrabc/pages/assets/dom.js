@@ -21,11 +21,12 @@ export function setChildren(target, ...children) {
   if (target.innerHTML !== wanted.innerHTML) target.replaceChildren(...wanted.childNodes);
 }
 
-/** Show `message` in the place for problems that belongs to `root`; none hides it. */
+/** Show `message` in the place for problems that belongs to `root`; none hides it. Returns the place. */
 export function setProblem(root, message = "") {
   const place = root.querySelector(":scope > [data-problem]");
   setText(place, message);
   place.hidden = !message;
+  return place;
 }
 
 /** Make the children of `parent` stand for `items`, in order, and keep those that it has. */

@@ -21,7 +21,8 @@ export function action(place, work) {
     try {
       await work();
     } catch (error) {
-      setProblem(place, error.message);
+      // Enter submits from any field of a long form, and the message is at its foot.
+      setProblem(place, error.message).scrollIntoView({ block: "nearest" });
     } finally {
       button.ariaBusy = null;
     }
