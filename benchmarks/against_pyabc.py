@@ -17,7 +17,7 @@ import pyabc
 
 import spectrabc
 from spectrabc_scheduler.executors.local import usable_cores
-from spectrabc_shared.models import find_model
+from spectrabc_shared.catalogue import find_model
 from spectrabc_shared.spec import FitRequest, resolve
 from spectrabc_worker.numerics.backend import CpuBackend
 from spectrabc_worker.numerics.bounds import growth_cap, most_sample_edges

@@ -17,7 +17,8 @@ import numpy as np
 
 import spectrabc
 from spectrabc_shared.builtin_models import DEFAULT_MODELS
-from spectrabc_shared.models import DataSize, find_model
+from spectrabc_shared.catalogue import find_model
+from spectrabc_shared.models import DataSize
 from spectrabc_shared.types import Observation
 from spectrabc_worker.numerics.observation import observe
 

@@ -14,8 +14,9 @@ if TYPE_CHECKING:
     from spectrabc.results import Result
     from spectrabc.sharing import compare, export
     from spectrabc.spectral import spectrum
+    from spectrabc_shared.catalogue import register_model
     from spectrabc_shared.errors import InputError
-    from spectrabc_shared.models import ModelSpec, Parameter, register_model
+    from spectrabc_shared.models import ModelSpec, Parameter
     from spectrabc_shared.network import Network
 
 __all__ = [
@@ -67,7 +68,8 @@ _HOMES = {
     "spectrabc.calibration": ("calibrate",),
     "spectrabc.reporting": ("plot", "report"),
     "spectrabc.sharing": ("compare", "export"),
-    "spectrabc_shared.models": ("ModelSpec", "Parameter", "register_model"),
+    "spectrabc_shared.catalogue": ("register_model",),
+    "spectrabc_shared.models": ("ModelSpec", "Parameter"),
     "spectrabc_shared.errors": ("InputError",),
     "spectrabc_shared.network": ("Network",),
 }

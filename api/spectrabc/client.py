@@ -13,10 +13,10 @@ from spectrabc.readers.options import parse_options
 from spectrabc.results import Result, finished, run_id
 from spectrabc.terminal.progress import JobWatcher, Watcher, watching, watching_job
 from spectrabc_shared import limits, settings
+from spectrabc_shared.catalogue import refuse_registered
 from spectrabc_shared.documents import Particle, Run
 from spectrabc_shared.errors import HTTP_STATUSES, InputError, LimitError, UnavailableError
 from spectrabc_shared.jobs import Job, Kind
-from spectrabc_shared.models import refuse_registered
 from spectrabc_shared.spec import Options, Stopping
 
 _POLL_SECONDS = 0.5

@@ -7,10 +7,11 @@ from typing import Self
 
 from spectrabc_shared.analyses.calibration import Calibration
 from spectrabc_shared.analyses.prediction import Prediction
+from spectrabc_shared.catalogue import model_for
 from spectrabc_shared.documents import Particle, Run
 from spectrabc_shared.errors import InputError
 from spectrabc_shared.jobs import Job
-from spectrabc_shared.models import ModelSpec, model_for
+from spectrabc_shared.models import ModelSpec
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,9 @@ from pydantic import Field
 
 from spectrabc.readers import read_network
 from spectrabc_shared import limits
+from spectrabc_shared.catalogue import find_model
 from spectrabc_shared.errors import LimitError
-from spectrabc_shared.models import ModelSpec, find_model
+from spectrabc_shared.models import ModelSpec
 from spectrabc_shared.spec import Options, Seed, new_seed
 from spectrabc_shared.types import Distance, Edges, Floats, Scoring
 

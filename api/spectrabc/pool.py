@@ -11,8 +11,9 @@ import cloudpickle
 
 from spectrabc_scheduler.executors.local import LocalExecutor, usable_cores
 from spectrabc_shared import limits
+from spectrabc_shared.catalogue import model_for, registered
 from spectrabc_shared.errors import InputError
-from spectrabc_shared.models import ModelSpec, model_for, registered
+from spectrabc_shared.models import ModelSpec
 from spectrabc_shared.types import Device, Grow
 from spectrabc_shared.wire import ModelRef
 from spectrabc_worker.devices import may_use_gpu, open_backend

@@ -17,9 +17,10 @@ from pydantic import (
 
 from spectrabc_shared import limits
 from spectrabc_shared.builtin_models import DEFAULT_MODELS
+from spectrabc_shared.catalogue import find_model
 from spectrabc_shared.errors import InputError, describe_invalid
 from spectrabc_shared.fingerprint import Fingerprint
-from spectrabc_shared.models import DataSize, ModelSpec, find_model
+from spectrabc_shared.models import DataSize, ModelSpec
 from spectrabc_shared.network import NetworkSummary
 from spectrabc_shared.priors import Fixed, Prior
 from spectrabc_shared.types import Device, Distance, Observation, Scoring

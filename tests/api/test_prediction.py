@@ -14,10 +14,11 @@ from spectrabc_scheduler import analyses, runs
 from spectrabc_scheduler.loop import Loop
 from spectrabc_scheduler.prediction import averaging, draws, planning
 from spectrabc_scheduler.store import generations
-from spectrabc_shared import models
+from spectrabc_shared import catalogue
 from spectrabc_shared.analyses.prediction import PredictionRequest, PredictionTask, Simulate
+from spectrabc_shared.catalogue import find_model
 from spectrabc_shared.messages import Result
-from spectrabc_shared.models import ModelSpec, Parameter, find_model
+from spectrabc_shared.models import ModelSpec, Parameter
 from spectrabc_shared.priors import Fixed, Uniform
 from spectrabc_shared.spec import FitRequest, resolve
 from spectrabc_shared.types import Observation
@@ -71,7 +72,7 @@ def predict(database, run, executor=None, **options):
 def install(monkeypatch, name, grow, parameter=UNUSED, version=1):
     """By default, a model with no free parameter."""
     model = ModelSpec(name, version, name, (parameter,), grow)
-    monkeypatch.setitem(models._registered, name.casefold(), model)
+    monkeypatch.setitem(catalogue._registered, name.casefold(), model)
 
 
 def graph_of(edges, n_nodes):

@@ -1,13 +1,13 @@
 import pytest
 
-from spectrabc_shared import models
+from spectrabc_shared import catalogue
 
 
 @pytest.fixture(autouse=True)
 def _fresh_catalogue(monkeypatch):
     """What a test registers or installs is gone after it."""
-    monkeypatch.setattr(models, "_registered", {})
-    caches = (models._entry_points, models._installed, models._all_installed)
+    monkeypatch.setattr(catalogue, "_registered", {})
+    caches = (catalogue._entry_points, catalogue._installed, catalogue._all_installed)
     for each in caches:
         each.cache_clear()
     yield

@@ -12,7 +12,7 @@ import pytest
 
 import spectrabc
 from spectrabc import InputError
-from spectrabc_shared import models
+from spectrabc_shared import catalogue
 from tests import command
 from tests.plugins.toys import TREE, growing
 
@@ -57,7 +57,7 @@ def test_a_run_goes_on_and_predicts_only_with_its_own_model():
 
     model = growing(local)
     run = spectrabc.fit(spectrabc.simulate(model, 30, seed=1), models=[model], seed=1, **SMALL)
-    models._registered.clear()  # As in a later process.
+    catalogue._registered.clear()  # As in a later process.
     quietly = {"workers": 1, "progress": False}
     for action in (spectrabc.resume, spectrabc.predict):
         with pytest.raises(InputError, match=r"TREE is not installed here.*register_model"):

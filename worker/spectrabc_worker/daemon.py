@@ -11,8 +11,8 @@ from celery.worker import state
 from celery.worker.consumer import Consumer
 
 from spectrabc_shared import broker
+from spectrabc_shared.catalogue import versions
 from spectrabc_shared.environment import ONE_THREAD
-from spectrabc_shared.models import versions
 from spectrabc_shared.types import Device
 from spectrabc_worker import attempts
 from spectrabc_worker.heartbeat import Heart

@@ -10,8 +10,8 @@ from celery.worker import state
 from redis import RedisError
 
 from spectrabc_shared import broker
+from spectrabc_shared.catalogue import versions
 from spectrabc_shared.environment import environment, numerics
-from spectrabc_shared.models import versions
 from spectrabc_shared.throughput import Throughput
 from spectrabc_shared.types import Device
 

@@ -65,7 +65,7 @@ def simulate(
     """Grow a network, and write its edges."""
     import numpy as np
 
-    from spectrabc_shared.models import find_model
+    from spectrabc_shared.catalogue import find_model
     from spectrabc_shared.spec import new_seed
 
     values, seed = o.assignments("--param", param), new_seed() if seed is None else seed
@@ -88,7 +88,7 @@ def simulate(
 
 def models(as_json: o.Json = False) -> None:
     """List the growth models and their parameters."""
-    from spectrabc_shared.models import catalogue
+    from spectrabc_shared.catalogue import catalogue
 
     described = [model.describe() for model in catalogue().values()]
     lines = []

@@ -23,9 +23,9 @@ from spectrabc.rest.wire import Engine, problems
 from spectrabc_scheduler import analyses, runs
 from spectrabc_shared.analyses.calibration import CalibrationRequest
 from spectrabc_shared.builtin_models import DEFAULT_MODELS
+from spectrabc_shared.catalogue import catalogue
 from spectrabc_shared.documents import Document, Run
 from spectrabc_shared.jobs import Job
-from spectrabc_shared.models import catalogue
 from spectrabc_shared.spec import FitRequest
 
 router = APIRouter(tags=["Runs"])

@@ -19,10 +19,10 @@ import loky
 import psutil
 
 from spectrabc_scheduler.executors import ATTEMPTS, CRASHED
+from spectrabc_shared.catalogue import versions
 from spectrabc_shared.documents import Worker
 from spectrabc_shared.environment import ONE_THREAD, environment
 from spectrabc_shared.messages import Failure, Result, Scores, Task
-from spectrabc_shared.models import versions
 from spectrabc_shared.throughput import Throughput, proposals_scored
 
 # A withdrawn task that runs on for this long is not worth waiting for; its process is replaced.

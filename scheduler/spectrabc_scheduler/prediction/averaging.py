@@ -23,8 +23,8 @@ from spectrabc_shared.analyses.prediction import (
     ModelPrediction,
     SampleDegrees,
 )
+from spectrabc_shared.catalogue import find_model
 from spectrabc_shared.documents import ModelSummary
-from spectrabc_shared.models import find_model
 from spectrabc_shared.spec import Candidate
 from spectrabc_shared.types import Floats, Longs, Observation
 

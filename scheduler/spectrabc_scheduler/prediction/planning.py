@@ -4,10 +4,10 @@ from pydantic import BaseModel
 from sqlalchemy import Connection
 
 from spectrabc_shared.analyses.prediction import PredictionRequest
+from spectrabc_shared.catalogue import model_for
 from spectrabc_shared.documents import Run
 from spectrabc_shared.environment import NUMERICS_VERSION
 from spectrabc_shared.errors import ConflictError
-from spectrabc_shared.models import model_for
 
 
 class Settings(BaseModel, frozen=True):

@@ -12,8 +12,8 @@ from spectrabc_shared.analyses.spectra import (
     SpectraRequest,
     SpectraSettings,
 )
+from spectrabc_shared.catalogue import find_model, has_model, model_names
 from spectrabc_shared.errors import InputError, LimitError
-from spectrabc_shared.models import find_model, has_model, model_names
 from spectrabc_shared.network import NetworkSummary
 
 _NULLS = tuple(NULL_LABELS)

@@ -20,8 +20,9 @@ from spectrabc_shared.analyses.spectra import (
     SpectraSettings,
     SpectraTask,
 )
+from spectrabc_shared.catalogue import find_model
 from spectrabc_shared.limits import MAX_SEED
-from spectrabc_shared.models import DataSize, find_model
+from spectrabc_shared.models import DataSize
 from spectrabc_shared.types import Edges
 from spectrabc_shared.wire import ModelRef
 
