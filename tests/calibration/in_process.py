@@ -1,6 +1,5 @@
 """Real tasks without a pool, answered in any order."""
 
-import random
 
 from spectrabc import read_network
 from spectrabc_scheduler import analyses, runs
@@ -9,21 +8,19 @@ from spectrabc_shared import broker
 from spectrabc_shared.analyses.calibration import CalibrationRequest
 from spectrabc_shared.spec import FitRequest, resolve
 from spectrabc_worker.tasks import run_task
+from tests.scheduler import toy
 
 
-class Shuffler:
+class Shuffler(toy.Shuffler):
     """Runs one waiting task at each poll, after the trip that a broker would give it."""
 
     def __init__(self, slots=3, seed=0):
-        self.slots, self.rng, self.waiting, self.ran = slots, random.Random(seed), {}, []
+        super().__init__(slots, seed)
+        self.ran = []
 
     def submit(self, ticket, task):
         payload, blobs = broker.encode(task)
         self.waiting[ticket] = broker.decode(payload, next(iter(blobs.values()), None))
-
-    def withdraw(self, tickets):
-        for ticket in tickets:
-            self.waiting.pop(ticket)
 
     def poll(self, timeout):
         if not self.waiting:
