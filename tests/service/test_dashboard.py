@@ -138,6 +138,13 @@ def test_from_upload_to_report(browser, server, network_file, tmp_path):
         picture = saved(page, button(page, "Save as PNG: Model probabilities"), tmp_path)
         assert picture.read_bytes().startswith(b"\x89PNG")
 
+        # Folded figures are ready before the printer asks for them.
+        expect(page.locator("figure:not(:has(.role-mark))")).to_have_count(0)
+        page.evaluate("() => dispatchEvent(new Event('beforeprint'))")
+        assert drawn(page) > on_dashboard
+        page.evaluate("() => dispatchEvent(new Event('afterprint'))")
+        assert drawn(page) == on_dashboard
+
 
 def test_polling_leaves_the_reader_alone(browser, server, network_file):
     options = {"genome_size": 500, "particles": 30, "models": ["DAC"], "max_generations": 1}

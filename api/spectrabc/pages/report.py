@@ -10,15 +10,13 @@ from spectrabc.pages.templating import ASSETS, render
 from spectrabc.pages.vega import bundle
 from spectrabc_shared.errors import ConflictError
 
-_START = 'showFigures(document.body, JSON.parse(document.getElementById("figures").textContent));'
-
 
 def report_html(findings: Findings, unpredicted: str = "It has not been predicted yet.") -> str:
     """`unpredicted` tells the reader why there is no prediction, if there is none."""
     if not findings.run.generations:
         raise ConflictError(f"Run {findings.run.id} has no whole generation, and so no report.")
     style = _asset("page.css")
-    scripts = [_inline(bundle()), _inline(f"{_asset('figures.js')}\n{_START}")]
+    scripts = [_inline(bundle()), _inline(_asset("figures.js") + _asset("report.js"))]
     policy = (
         f"default-src 'none'; script-src {' '.join(map(_digest, scripts))}; "
         f"style-src {_digest(style)}; img-src data: blob:; base-uri 'none'; form-action 'none'"

@@ -13,7 +13,6 @@ const OPTIONS = {
 const states = new WeakMap();
 let queue = Promise.resolve();
 
-// A figure in a closed <details> has no width, and so is drawn when that is opened.
 const resizes = new ResizeObserver((entries) => entries.forEach(({ target }) => schedule(target)));
 
 /** Draw each [data-figure] under `root` from `specs`, unless it already shows that spec. */
@@ -49,7 +48,9 @@ function schedule(chart) {
 
 async function draw(chart) {
   const state = states.get(chart);
-  const width = chart.closest("details:not([open])") ? 0 : chart.clientWidth;
+  // A folded figure waits to be opened, except in a report: printing does not wait for drawing.
+  const fold = chart.closest("details:not([open])");
+  const width = fold && !fold.closest(".report") ? 0 : (fold ?? chart).clientWidth;
   if (!state || !width) return;
   if (state.drawn === state.text && Math.abs(width - state.width) < 20) return;
   Object.assign(state, { drawn: state.text, width });
