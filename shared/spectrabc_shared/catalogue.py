@@ -1,7 +1,7 @@
 """The growth models that can be used: those installed by entry point, and those registered."""
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
@@ -90,6 +90,24 @@ def register_model(model: ModelSpec) -> ModelSpec:
 def registered() -> list[ModelSpec]:
     """The models that only this process knows."""
     return list(_registered.values())
+
+
+def parameter_labels(pairs: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
+    """A label for each model and parameter, the same for those that are one quantity.
+
+    Where a name has several meanings, the label adds the models. An unknown model shares none.
+    """
+    owners: dict[tuple[str, str], list[str]] = {}
+    for model, name in dict.fromkeys(pairs):
+        declared = find_model(model).parameters if has_model(model) else ()
+        meaning = next((each.meaning for each in declared if each.name == name), model)
+        owners.setdefault((name, meaning), []).append(model)
+    meanings = Counter(name for name, _ in owners)
+    return {
+        (model, name): f"{name} ({', '.join(models)})" if meanings[name] > 1 else name
+        for (name, _), models in owners.items()
+        for model in models
+    }
 
 
 def refuse_registered(names: Iterable[str]) -> None:

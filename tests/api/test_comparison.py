@@ -85,3 +85,11 @@ def test_the_example_in_the_manual_runs(database, tmp_path, monkeypatch, capsys)
     exec(example("docs/sharing.md", "python"), {})
     assert "attachment" in capsys.readouterr().out
     assert "duplication" in (tmp_path / "comparison.svg").read_text()
+
+
+def test_parameters_that_share_only_a_name_get_panels_of_their_own(fitted, tmp_path, capsys):
+    runs = [fitted(models=name).id for name in ("DA", "BJ", "DAC")]
+    command(capsys, "compare", *runs, "--plot", tmp_path / "c.svg")
+    words = set(ElementTree.parse(tmp_path / "c.svg").getroot().itertext())
+    assert {"delta (DA, DAC)", "delta (BJ)", "alpha"} <= words
+    assert "delta" not in words

@@ -1,6 +1,5 @@
 """Real tasks without a pool, answered in any order."""
 
-
 from spectrabc import read_network
 from spectrabc_scheduler import analyses, runs
 from spectrabc_scheduler.loop import Loop

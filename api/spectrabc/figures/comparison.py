@@ -6,6 +6,7 @@ from spectrabc.comparison import Comparison
 from spectrabc.figures.figure import Figure
 from spectrabc.figures.style import FAINT, INK, MUTED, Spec, model_scale
 from spectrabc.wording import printable
+from spectrabc_shared.catalogue import parameter_labels
 
 _NOTABLE = 0.05  # The parameters of a model less probable than this rest on a few particles.
 _LINE_HEIGHT, _PANEL_WIDTH, _PANELS_A_ROW = 13, 140, 6
@@ -16,14 +17,7 @@ _CAPTION = (
 
 
 def comparison_figure(comparison: Comparison) -> Figure:
-    estimates: dict[str, list[Spec]] = {}
-    for run in comparison.runs:
-        for model, summary in run.models.items():
-            for name, found in (
-                summary.parameters.items() if summary.probability >= _NOTABLE else ()
-            ):
-                row = {"run": printable(run.label), "model": model}
-                estimates.setdefault(name, []).append(row | found.model_dump())
+    estimates = _estimates(comparison)
     panels = [_probabilities(comparison), *(_parameter(*each) for each in estimates.items())]
     differing = "; ".join(
         each.subject[0].lower() + each.subject[1:] for each in comparison.differences
@@ -43,6 +37,22 @@ def comparison_figure(comparison: Comparison) -> Figure:
         ],
     }
     return Figure(title, spec, " ".join(notes))
+
+
+def _estimates(comparison: Comparison) -> dict[str, list[Spec]]:
+    """The rows of each parameter's panel."""
+    found = [
+        ((model, name), {"run": printable(run.label), "model": model} | estimate.model_dump())
+        for run in comparison.runs
+        for model, summary in run.models.items()
+        if summary.probability >= _NOTABLE
+        for name, estimate in summary.parameters.items()
+    ]
+    labels = parameter_labels(pair for pair, _ in found)
+    panels: dict[str, list[Spec]] = {label: [] for label in labels.values()}
+    for pair, row in found:
+        panels[labels[pair]].append(row)
+    return panels
 
 
 def _lines(comparison: Comparison, labelled: bool) -> Spec:

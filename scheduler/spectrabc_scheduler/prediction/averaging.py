@@ -1,6 +1,5 @@
 """Weighted summaries of the regrown networks and of the parameters, over models and within each."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -23,7 +22,7 @@ from spectrabc_shared.analyses.prediction import (
     ModelPrediction,
     SampleDegrees,
 )
-from spectrabc_shared.catalogue import find_model
+from spectrabc_shared.catalogue import find_model, parameter_labels
 from spectrabc_shared.documents import ModelSummary
 from spectrabc_shared.spec import Candidate
 from spectrabc_shared.types import Floats, Longs, Observation
@@ -146,21 +145,18 @@ def estimate(values: Floats, weight: Floats, particle: Longs) -> Estimate:
 def parameters(
     population: Population, candidates: Sequence[Candidate]
 ) -> dict[str, AveragedParameter]:
-    """Each parameter's posterior, given that the model is one of those that have it.
-
-    Parameters that share only a name are kept apart, and their models are added to the name.
-    """
-    owners: dict[tuple[str, str], list[tuple[str, Floats, Floats]]] = {}
-    for m, candidate in enumerate(candidates):
+    """Each parameter's posterior, given that the model is one of those that have it."""
+    found: dict[tuple[str, str], tuple[str, str, Floats, Floats]] = {}
+    for m, model in enumerate(each.name for each in candidates):
         own = population.model == m
-        for column, each in enumerate(find_model(candidate.name).parameters if own.any() else ()):
-            part = (candidate.name, population.theta[own, column], population.weight[own])
-            owners.setdefault((each.name, each.meaning), []).append(part)
-    meanings, averaged = Counter(name for name, _ in owners), {}
-    for (name, meaning), parts in owners.items():
-        models, values, weights = zip(*parts, strict=True)
+        for column, each in enumerate(find_model(model).parameters if own.any() else ()):
+            sample = population.theta[own, column], population.weight[own]
+            found[model, each.name] = (model, each.meaning, *sample)
+    labels, averaged = parameter_labels(found), {}
+    for key in dict.fromkeys(labels.values()):
+        parts = (found[pair] for pair, label in labels.items() if label == key)
+        models, (meaning, *_), values, weights = zip(*parts, strict=True)
         weight = np.concatenate(weights)
-        key = f"{name} ({', '.join(models)})" if meanings[name] > 1 else name
         averaged[key] = AveragedParameter(
             **dict(estimate(np.concatenate(values), weight, np.arange(len(weight)))),
             meaning=meaning,
