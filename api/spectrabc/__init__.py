@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from spectrabc.calibration import calibrate
+    from spectrabc.calibration import calibrate, plan_calibration
     from spectrabc.client import Client
     from spectrabc.embedded import cancel, delete, fit, jobs, particles, resume, runs, show
     from spectrabc.networks import distance, simulate
@@ -35,6 +35,7 @@ __all__ = [
     "fit",
     "jobs",
     "particles",
+    "plan_calibration",
     "plot",
     "predict",
     "read_network",
@@ -65,7 +66,7 @@ _HOMES = {
     "spectrabc.results": ("Result",),
     "spectrabc.spectral": ("spectrum",),
     "spectrabc.prediction": ("predict",),
-    "spectrabc.calibration": ("calibrate",),
+    "spectrabc.calibration": ("calibrate", "plan_calibration"),
     "spectrabc.reporting": ("plot", "report"),
     "spectrabc.sharing": ("compare", "export"),
     "spectrabc_shared.catalogue": ("register_model",),

@@ -1,14 +1,13 @@
 """Calibration from Python."""
 
-import html
 import sys
 from typing import Any
 
 from spectrabc.client import Client
-from spectrabc.engines import analyse, engine
+from spectrabc.engines import analyse, engine, server_of
 from spectrabc.terminal.calibration import calibration_report, describe_plan
 from spectrabc.terminal.progress import JobWatcher
-from spectrabc.terminal.text import as_text
+from spectrabc.terminal.text import as_html, as_text
 from spectrabc_scheduler.calibration.planning import make_plan
 from spectrabc_shared.analyses import calibration
 from spectrabc_shared.analyses.calibration import CalibrationPlan, CalibrationRequest
@@ -25,7 +24,7 @@ class Calibration(calibration.Calibration, frozen=True):
         return f"<Calibration of run {self.run_id}, on {len(self.data_sets)} data sets>"
 
     def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(str(self))}</pre>"
+        return as_html(self)
 
 
 def calibrate(
@@ -43,7 +42,7 @@ def calibrate(
     """
     request = CalibrationRequest.parse(options)
     if progress is True:
-        plan = make_plan(engine(server, workers).show(run), request)
+        plan = make_plan(engine(server_of(run, server), workers).show(run), request)
         print(describe_plan(plan), file=sys.stderr, flush=True)
     result = analyse("calibrate", run, request, server, workers, progress).result
     assert isinstance(result, calibration.Calibration)
@@ -55,4 +54,4 @@ def plan_calibration(
 ) -> CalibrationPlan:
     """The settings and the expected cost of `calibrate`, with nothing started."""
     request = CalibrationRequest.parse(options)
-    return make_plan(engine(server).show(run), request)
+    return make_plan(engine(server_of(run, server)).show(run), request)

@@ -9,7 +9,8 @@ from urllib.parse import quote
 import httpx
 
 from spectrabc.config import fit_options
-from spectrabc.readers.options import parse_options
+from spectrabc.paths import user_path
+from spectrabc.readers.options import ReadOptions
 from spectrabc.results import Result, finished, run_id
 from spectrabc.terminal.progress import JobWatcher, Watcher, watching, watching_job
 from spectrabc_shared import limits, settings
@@ -39,7 +40,7 @@ class Client:
         token = token or settings.token()
         try:
             self._http = httpx.Client(
-                base_url=f"{url.rstrip('/')}/api/v1",
+                base_url=f"{url.rstrip('/').removesuffix('/api/v1')}/api/v1",
                 headers={"Authorization": f"Bearer {token}"} if token else {},
                 timeout=httpx.Timeout(60, connect=10),
                 # A proxy cannot reach our loopback, and must not see the token or the data.
@@ -124,15 +125,15 @@ class Client:
             raise InputError("A server takes a network as a file: give its path.")
         fields = {
             name: ",".join(value) if isinstance(value, list) else str(value)
-            for name, value in parse_options(reading).chosen().items()
+            for name, value in ReadOptions.parse(reading).chosen().items()
         }
-        name = os.path.expanduser(path)  # noqa: PTH111 (pathlib raises for an unknown user)
+        name = user_path(path)
         try:
-            with open(name, "rb") as file:  # noqa: PTH123
+            with name.open("rb") as file:
                 if os.fstat(file.fileno()).st_size > limits.MAX_FILE_BYTES:
                     raise LimitError(f"{name} is past the limit of {limits.MAX_FILE_BYTES:,} bytes")
                 content = file if file.seekable() else file.read(limits.MAX_FILE_BYTES)
-                files = {"file": (os.path.basename(name), content)}  # noqa: PTH119
+                files = {"file": (name.name, content)}
                 answer = self._call("POST", "/networks", data=fields, files=files, timeout=900)
         except OSError as error:
             raise InputError(f"{name} cannot be read: {error.strerror}") from None

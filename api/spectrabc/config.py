@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from spectrabc.paths import user_path
 from spectrabc.readers import ReadOptions
 from spectrabc_scheduler.repeating import repeating_options
 from spectrabc_shared.documents import Run
@@ -27,7 +28,7 @@ def fit_options(
 
 def read_config(path: str | os.PathLike[str] | None, options: Mapping[str, Any]) -> dict[str, Any]:
     """The fields of a TOML or JSON file, overridden by the options that are not None."""
-    fields, options = _load(Path(path)) if path else {}, flatten_priors(options)
+    fields, options = _load(user_path(path)) if path else {}, flatten_priors(options)
     if "provenance" in fields:
         fields = _still_wanted(_of_a_run(fields, path), options)
     fields = flatten_priors(fields)
@@ -51,7 +52,7 @@ def _of_a_run(document: dict[str, Any], path: object) -> dict[str, Any]:
 
 
 def _still_wanted(fields: dict[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
-    """A run spells out every prior by model. Drop those that would defeat the user's options."""
+    """A run spells out every setting. Drop those that would defeat the user's options."""
     asked = options.get("models")
     listed = asked.split(",") if isinstance(asked, str) else asked
     # In Python a model may be a `ModelSpec`, alone or in a list.
@@ -62,7 +63,15 @@ def _still_wanted(fields: dict[str, Any], options: Mapping[str, Any]) -> dict[st
     def wanted(model: str, parameter: str = "") -> bool:
         return (asked is None or model.casefold() in kept) and parameter not in replaced
 
-    fields = flatten_priors(fields)
+    def changed(name: str) -> bool:
+        return options.get(name) not in (None, fields.get(name))
+
+    defeated = {
+        "epsilons": changed("distance") or changed("min_acceptance"),
+        "observation": changed("screened"),
+        "screened": changed("observation"),
+    }
+    fields = {name: each for name, each in flatten_priors(fields).items() if not defeated.get(name)}
     if isinstance(priors := fields.get("priors"), Mapping):
         fields["priors"] = {
             key: prior

@@ -25,6 +25,11 @@ def engine(server: "str | Client | None", workers: int | None = None) -> Any:
     return Client(server) if isinstance(server, str) else server
 
 
+def server_of(run: "str | Run", server: "str | Client | None") -> "str | Client | None":
+    """A client's result knows where it lives."""
+    return server or getattr(run, "_server", None)
+
+
 def analyse(
     kind: "Kind",
     run: "str | Run",
@@ -34,6 +39,7 @@ def analyse(
     progress: "bool | JobWatcher",
 ) -> "Job":
     """The finished job. One that was done before is not repeated."""
+    server = server_of(run, server)
     local = {} if server else {"workers": workers}
     job: Job = engine(server, workers).analyse(kind, run, request, progress=progress, **local)
     return job

@@ -1,11 +1,10 @@
 """Model averaging and the checks of fit, for a stored run."""
 
-import html
 from typing import TYPE_CHECKING
 
 from spectrabc.engines import analyse
 from spectrabc.terminal.prediction import prediction_report
-from spectrabc.terminal.text import as_text
+from spectrabc.terminal.text import as_html, as_text
 from spectrabc_shared.analyses import prediction as documents
 from spectrabc_shared.documents import Run
 
@@ -24,7 +23,7 @@ class Prediction(documents.Prediction, frozen=True):
         return f"<Prediction of run {self.run_id}>"
 
     def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(str(self))}</pre>"
+        return as_html(self)
 
 
 def predict(

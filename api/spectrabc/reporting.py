@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from spectrabc.engines import analyse, engine
+from spectrabc.engines import analyse, engine, server_of
 from spectrabc.figures.catalogue import figures_of
 from spectrabc.figures.figure import Figure
 from spectrabc.figures.saving import FORMATS
 from spectrabc.findings import Findings
 from spectrabc.pages.report import report_html
+from spectrabc.paths import user_path
 from spectrabc.pool import plan_pool
 from spectrabc_shared.analyses.prediction import PredictionRequest
 from spectrabc_shared.documents import Run
@@ -42,14 +43,16 @@ def report(
     A run with no prediction is predicted first, unless `predict` is false. A calibration is shown
     if one has finished. The folder `figures` gets each figure in each of `formats`.
     """
-    file, suffixes = Path(path), _suffixes(formats)
+    file, suffixes = user_path(path), _suffixes(formats)
     if file.is_dir() or not file.parent.is_dir():
         raise InputError(f"Cannot write {file}: give a file's name, in a folder that exists.")
+    if file.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"A report's file must end in .html, unlike {file.name!r}.")
     findings, unpredicted = _gather(run, predict, server, workers, progress)
     try:
         file.write_bytes(report_html(findings, unpredicted).encode(errors="replace"))
         if figures is not None:
-            Path(figures).mkdir(parents=True, exist_ok=True)
+            user_path(figures).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {error.filename or file}: {error.strerror}.") from None
     if figures is not None:
@@ -87,7 +90,7 @@ def _gather(
     progress: "bool | JobWatcher",
 ) -> tuple[Findings, str]:
     """The findings, and why they hold no prediction if they do not."""
-    server = server or getattr(run, "_server", None)  # A client's result knows where it lives.
+    server = server_of(run, server)
     source = engine(server, workers)
     if workers is not None:
         plan_pool("cpu", workers)  # A bad number is an error, not a reason to have no prediction.

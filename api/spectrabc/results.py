@@ -1,6 +1,5 @@
 """A run as Python returns it."""
 
-import html
 from typing import Any, Self
 
 from pydantic import PrivateAttr
@@ -8,7 +7,7 @@ from pydantic import PrivateAttr
 from spectrabc import frames
 from spectrabc.engines import engine
 from spectrabc.terminal.runs import run_report
-from spectrabc.terminal.text import as_text
+from spectrabc.terminal.text import as_html, as_text
 from spectrabc_shared.documents import Particle, Run
 from spectrabc_shared.errors import ConflictError, NotFoundError
 from spectrabc_shared.jobs import Job
@@ -67,7 +66,7 @@ class Result(Run, frozen=True):
         return f"<Run {self.id}, {self.status}>"
 
     def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(str(self))}</pre>"
+        return as_html(self)
 
 
 def run_id(run: str | Run) -> str:

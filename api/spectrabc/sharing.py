@@ -1,6 +1,5 @@
 """Put runs side by side, and write one to a file."""
 
-import html
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -9,9 +8,10 @@ from typing import TYPE_CHECKING, Any, cast, get_args
 from spectrabc import exports, frames
 from spectrabc.comparison import Comparison, check_count, compare_runs
 from spectrabc.engines import engine
+from spectrabc.paths import user_path
 from spectrabc.results import Result, run_id
 from spectrabc.terminal.comparison import comparison_report
-from spectrabc.terminal.text import as_text
+from spectrabc.terminal.text import as_html, as_text
 from spectrabc_shared.documents import Run
 from spectrabc_shared.errors import InputError
 
@@ -40,7 +40,7 @@ class ComparisonResult(Comparison, frozen=True):
         return f"<Comparison of runs {', '.join(run.id for run in self.runs)}>"
 
     def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(str(self))}</pre>"
+        return as_html(self)
 
 
 def compare(
@@ -71,7 +71,7 @@ def export(
     `format` is "csv" or "json"; by default the file's suffix says. A CSV file holds the last
     generation unless `generation`, counted from 1, names another.
     """
-    file = Path(path)
+    file = user_path(path)
     text = export_text(run, format or file.suffix.removeprefix("."), generation, server)
     try:
         file.write_text(text, encoding="utf-8", newline="")

@@ -1,6 +1,5 @@
 """The normalised Laplacian spectrum of a network, with others or with models laid over it."""
 
-import html
 import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from spectrabc.readers import read_network
 from spectrabc.terminal.progress import watching_job
 from spectrabc.terminal.spectral import spectrum_report
-from spectrabc.terminal.text import as_text
+from spectrabc.terminal.text import as_html, as_text
 from spectrabc_scheduler.spectral.planning import resolve
 from spectrabc_scheduler.spectral.steps import Step, steps
 from spectrabc_shared.analyses.spectra import (
@@ -48,7 +47,7 @@ class Spectrum(Spectra, frozen=True):
         return f"<Spectrum of {self.name}, {self.nodes:,} nodes>"
 
     def _repr_html_(self) -> str:
-        return f"{self.figure()._repr_svg_()}<pre>{html.escape(str(self))}</pre>"
+        return self.figure()._repr_svg_() + as_html(self)
 
 
 def spectrum(
@@ -111,7 +110,9 @@ def _run(step: Step) -> Iterator[SpectraResult]:
     backend = CpuBackend()
     # The solver releases the GIL. NetworkX does not, and a user's model need not suit threads.
     if len(step.tasks) > 1 and isinstance(step.tasks[0].work, Measure):
-        with ThreadPoolExecutor(os.cpu_count()) as threads:
+        from spectrabc_scheduler.executors.local import usable_cores
+
+        with ThreadPoolExecutor(usable_cores()) as threads:
             yield from threads.map(lambda task: run(task, backend), step.tasks)
     else:
         yield from (run(task, backend) for task in step.tasks)

@@ -9,11 +9,6 @@ if TYPE_CHECKING:  # The command line imports this module before it knows that i
     from spectrabc_shared.spec import Candidate
 
 
-def printable(text: str) -> str:
-    """A file's control characters could drive a terminal, and SVG cannot hold them."""
-    return "".join(c if c.isprintable() or c == "\n" else "?" for c in text)
-
-
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
@@ -59,6 +54,8 @@ def posterior_words(estimate: "ParameterSummary", fixed: bool) -> tuple[str, str
     if fixed:
         return f"{estimate.mean:g}", "fixed"
     form = f".{decimals(estimate)}f"
+    if estimate.lower == estimate.upper:
+        return f"{estimate.mean:.3g}", "too few particles"
     return (
         f"{estimate.mean:{form}} ± {estimate.standard_error:{form}}",
         f"{estimate.lower:{form}} to {estimate.upper:{form}}",

@@ -21,7 +21,10 @@ from spectrabc_shared.errors import ConflictError
 from spectrabc_shared.jobs import Job, Kind
 from spectrabc_shared.spec import Options
 
-_PLANS: dict[str, Callable[..., Any]] = {"predict": prediction.plan, "calibrate": calibration.plan}
+_PLANS: dict[str, Callable[..., Any]] = {
+    "predict": prediction.plan,
+    "calibrate": calibration.make_plan,
+}
 
 
 def start(
@@ -92,7 +95,7 @@ def _plan(connection: Connection, kind: Kind, job: jobs.Job, request: Options) -
     run = runs.document(connection, job)
     if not run.generations:
         raise ConflictError(f"Run {run.id} has no whole generation, and so no posterior.")
-    return str(_PLANS[kind](connection, run, request).model_dump_json())
+    return str(_PLANS[kind](run, request).model_dump_json())
 
 
 def _document(connection: Connection, job: jobs.Job) -> Job:

@@ -15,16 +15,19 @@ _CUT_SHORT: dict[StopReason | None, str] = {
     "cancelled": "it was cancelled",
     "error": "it failed",
 }
-_NOTABLE = 0.05  # A model with less probability than this gets no warning of its own.
+NOTABLE = 0.05  # A model with less probability than this gets no warning of its own.
+FEWEST_EFFECTIVE = 20  # Particles, for intervals that can be trusted.
+EASY_ACCEPTANCE = 0.1  # A run that still accepts this share stopped high, whatever its reason.
 
 
-def caveats(run: Run) -> list[str]:
+def caveats(run: Run, served: bool) -> list[str]:
     if run.status in ("queued", "running"):
         return [run.progress.waiting] if run.progress and run.progress.waiting else []
-    return [*_ending(run), *_limits(run), *_sample_size(run), *_audit(run), *_mixing(run)]
+    resume = f"spectrabc resume {run.id}{' --server URL' if served else ''}"
+    return [*_ending(run, resume), *_limits(run), *_sample_size(run), *_audit(run), *_mixing(run)]
 
 
-def _ending(run: Run) -> Iterator[str]:
+def _ending(run: Run, resume: str) -> Iterator[str]:
     cause = _CUT_SHORT.get(run.stop_reason)
     if run.stop_reason == "unreachable_epsilon":
         cause = f"fewer than 1 proposal in {PATIENCE:,} came within the next epsilon"
@@ -35,21 +38,23 @@ def _ending(run: Run) -> Iterator[str]:
     elif cause:
         yield (
             f"The run stopped before it settled, because {cause}. These numbers are for epsilon "
-            f"{run.epsilon:.4g}, and early leaders often lose. `spectrabc resume {run.id}` goes on."
+            f"{run.epsilon:.4g}, and early leaders often lose. `{resume}` goes on."
         )
     elif (
-        run.stop_reason == "target_epsilon" and run.generations[-1].acceptance > 0.1 and run.epsilon
+        run.stop_reason == "target_epsilon"
+        and run.generations[-1].acceptance > EASY_ACCEPTANCE
+        and run.epsilon
     ):
         yield (
             f"The run stopped before it settled: at epsilon {run.epsilon:.4g} it still accepted "
             f"{run.generations[-1].acceptance:.0%} of proposals, and early leaders often lose. "
-            f"`spectrabc resume {run.id} --min-acceptance 0.01` goes on."
+            f"`{resume} --min-acceptance 0.01` goes on."
         )
     elif len(run.generations) > 1:
-        yield from _drift(run)
+        yield from _drift(run, resume)
 
 
-def _drift(run: Run) -> Iterator[str]:
+def _drift(run: Run, resume: str) -> Iterator[str]:
     """Look two generations back, since one step down in epsilon is often small."""
     earlier = run.generations[-3:][0]
     for name, model in run.models.items():
@@ -60,7 +65,7 @@ def _drift(run: Run) -> Iterator[str]:
                 f"The model probabilities have not settled: {name} went from "
                 f"{before.probability:.2f} to {model.probability:.2f} as epsilon fell from "
                 f"{earlier.epsilon:.4g} to {run.epsilon:.4g}. To go further, give "
-                f"`spectrabc resume {run.id}` a lower --epsilon."
+                f"`{resume}` a lower --epsilon."
             )
             return
 
@@ -69,7 +74,7 @@ def _limits(run: Run) -> Iterator[str]:
     for candidate in run.provenance.settings.candidates if run.models else ():
         model = run.models[candidate.name]
         for name, parameter in model.parameters.items():
-            if parameter.presses_limit and model.probability >= _NOTABLE:
+            if parameter.presses_limit and model.probability >= NOTABLE:
                 yield (
                     f"The posterior of {name} in {candidate.name} presses on its prior's upper "
                     f"limit, {candidate.priors[name].upper:.4g}. The estimate and the model's "
@@ -78,11 +83,15 @@ def _limits(run: Run) -> Iterator[str]:
 
 
 def _sample_size(run: Run) -> Iterator[str]:
-    thin = [name for name, m in run.models.items() if m.probability >= _NOTABLE and m.ess < 20]
+    thin = [
+        name
+        for name, m in run.models.items()
+        if m.probability >= NOTABLE and m.ess < FEWEST_EFFECTIVE
+    ]
     if thin:
         yield (
-            f"Fewer than 20 effective particles describe {', '.join(thin)}, so intervals and "
-            "errors there are rough. More particles would help."
+            f"Fewer than {FEWEST_EFFECTIVE} effective particles describe {', '.join(thin)}, so "
+            "intervals and errors there are rough. More particles would help."
         )
 
 

@@ -113,11 +113,14 @@ def delete(database: Database, run_id: str) -> str:
 
 
 def _work_left(connection: Connection, job: Job, changes: Stopping) -> str | None:
-    """The specification to go on under, unless the run has finished under that very one."""
+    """The specification to go on under, unless the run has already done all that it asks."""
     run = document(connection, job)
-    spec = _continued(run, changes)
-    settled = job.status == "finished" and spec == run.provenance.settings
-    return None if settled else spec.model_dump_json()
+    before, spec = run.provenance.settings, _continued(run, changes)
+    # A budget can only cut work short, so a new one means nothing to a run that none has cut.
+    uncut = run.stop_reason not in _BUDGETS and (run.audit or before.scoring == "exact")
+    ignored = set(_BUDGETS if uncut else ())
+    same = spec.model_dump(exclude=ignored) == before.model_dump(exclude=ignored)
+    return None if job.status == "finished" and same else spec.model_dump_json()
 
 
 def _continued(run: Run, changes: Stopping) -> RunSpec:
@@ -170,4 +173,5 @@ def document(connection: Connection, job: Job) -> Run:
         ),
     )
     mismatch = spec.expected_network and spec.expected_network.mismatch(network)
-    return run.model_copy(update={"warnings": [*([mismatch] if mismatch else []), *caveats(run)]})
+    warnings = [*([mismatch] if mismatch else []), *caveats(run, job.served)]
+    return run.model_copy(update={"warnings": warnings})

@@ -32,7 +32,7 @@ Epsilon = Annotated[FiniteFloat, Field(ge=0)]
 Seed = Annotated[int, Field(ge=0, le=limits.MAX_SEED)]
 Count = Annotated[int, Field(ge=1, le=limits.MAX_SEED)]
 
-_COMMAS = BeforeValidator(
+COMMAS = BeforeValidator(
     lambda value: [part.strip() for part in value.split(",")] if isinstance(value, str) else value
 )
 _ONE_MODEL = BeforeValidator(lambda value: [value] if isinstance(value, ModelSpec) else value)
@@ -81,7 +81,7 @@ class _Settings(Stopping, frozen=True):
     device: Device = Field("auto", description="The kind of worker that may score this run.")
     kernel: Kernel = "full"
     model_move: ModelMove = "balanced"
-    epsilons: Annotated[list[Epsilon], Field(max_length=1000), _COMMAS] = Field(
+    epsilons: Annotated[list[Epsilon], Field(max_length=1000), COMMAS] = Field(
         [], description="Tolerances to use in turn, in place of the median rule."
     )
     expected_network: Fingerprint | None = Field(
@@ -100,7 +100,7 @@ class FitRequest(_Settings, frozen=True):
     """The options of a fit: the same on the command line, in a config file and in Python."""
 
     genome_size: int = Field(ge=2, le=limits.MAX_GENOME_SIZE, description="Proteins in all.")
-    models: Annotated[list[ModelName], Field(min_length=1), _COMMAS, _ONE_MODEL] = list(
+    models: Annotated[list[ModelName], Field(min_length=1), COMMAS, _ONE_MODEL] = list(
         DEFAULT_MODELS
     )
     model_priors: dict[str, Annotated[FiniteFloat, Field(ge=1e-12, le=1e12)]] = Field(

@@ -105,6 +105,33 @@ def test_options_override_an_export_and_a_plain_run_document_serves_too(run, tmp
         fit_options(plain, {})
 
 
+def test_an_export_gives_way_to_options_that_it_would_defeat(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert spectrabc.export(run, "~/run.json") == tmp_path / "run.json"
+    for options, kept in [
+        ({"distance": "adjacency"}, 3),
+        ({"distance": "laplacian"}, 0),
+        ({"min_acceptance": 0.5}, 0),
+    ]:
+        assert len(fit_options("~/run.json", options)[0].epsilons) == kept
+    request, _ = fit_options("~/run.json", {"screened": 450})
+    assert resolve(request, run.provenance.network).observation.scheme == "uniform"
+
+
+def test_a_new_budget_leaves_a_run_that_met_its_goal_alone(database, network_file):
+    run = fit(database, network_file, **SMALL, min_acceptance=0.3)
+    assert runs.resume(database, run.id, Stopping(max_time=1e-4)) is None
+    assert runs.get(database, run.id).audit == run.audit is not None
+
+
+def test_one_particle_gives_no_interval(run):
+    model = run.models["DAC"]
+    delta = model.parameters["delta"]
+    lone = delta.model_copy(update={"sd": 0.0, "lower": delta.mean, "upper": delta.mean})
+    models = run.models | {"DAC": model.model_copy(update={"parameters": {"delta": lone}})}
+    assert "too few particles" in str(run.model_copy(update={"models": models}))
+
+
 def test_the_csv_and_the_frame_hold_the_posterior(run, tmp_path, capsys):
     import pandas as pd
 

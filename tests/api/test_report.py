@@ -191,6 +191,7 @@ def test_a_run_that_cannot_be_predicted_is_still_reported(fitted, tmp_path, monk
     [
         ("absent/r.html", {}, "a folder that exists"),
         ("r.html", {"figures": "figures", "formats": "pdf"}, "svg, png or both"),
+        ("r.pdf", {}, "must end in .html"),
         ("r.html", {"workers": 0}, "workers"),
     ],
 )

@@ -17,7 +17,7 @@ SMALL = {"genome_size": 500, "particles": 30, "max_generations": 2, "progress": 
 
 def test_a_server_exports_repeats_and_compares(network_file, tmp_path, capsys):
     with Server("--workers", 1, SPECTRABC_HOME=tmp_path / "server") as server:
-        client = spectrabc.Client(server.url, token="not to be pickled")
+        client = spectrabc.Client(f"{server.url}/api/v1/", token="not to be pickled")
         run = client.fit(network_file, **SMALL, giant_component=True, columns="2,1")
         for format in ("csv", "json"):
             file = tmp_path / f"run.{format}"
@@ -31,6 +31,10 @@ def test_a_server_exports_repeats_and_compares(network_file, tmp_path, capsys):
         assert again.to_frame().equals(run.to_frame())
         assert b"not to be pickled" not in pickle.dumps(run)
         assert pickle.loads(pickle.dumps(run)).particles() == run.particles()
+
+        assert spectrabc.plan_calibration(run).run_id == run.id
+        assert spectrabc.predict(run, simulations=19, progress=False).run_id == run.id
+        assert any(f"resume {run.id} --server" in text for text in run.warnings)
 
         served = server.get("/comparison", run=[run.id, again.id], label=["a", "b"])
         found = spectrabc.compare(run.id, again.id, labels=["a", "b"], server=client)

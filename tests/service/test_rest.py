@@ -6,6 +6,7 @@ import re
 import socket
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import httpx
 import pytest
@@ -183,6 +184,12 @@ def test_a_bad_request_is_told_the_cause(server, network_id, changes, status, ca
         )
         assert answer.status_code == status
         assert re.search(cause, answer.json()["detail"])
+
+
+@pytest.mark.skipif(bool(find_spec("cupy")), reason="this machine may have a GPU")
+def test_a_local_pool_without_a_gpu_refuses_a_cuda_run(server, network_id):
+    answer = server.http.post("/runs", json={"network_id": network_id, **SMALL, "device": "cuda"})
+    assert (answer.status_code, "No CUDA device" in answer.json()["detail"]) == (422, True)
 
 
 def test_an_upload_past_a_limit_is_refused(server):

@@ -234,7 +234,8 @@ def test_a_dead_servers_run_is_adopted_but_a_foreground_fit_is_not(store):
         assert jobs.unattended(connection, 9) == []
     foreground = toy.start(store, toy.spec(ONE))
     for lease in (served, foreground):
-        lease.update(lease_expires=0.0)
+        with lease.write(lease_expires=0.0):
+            pass
     with store.read() as connection:
         assert [job.id for job in jobs.unattended(connection, 9)] == [queued.id]
     assert runs.count_by_status(store) == {"queued": 1, "interrupted": 1}

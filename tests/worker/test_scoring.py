@@ -26,10 +26,10 @@ from spectrabc_worker.numerics.scoring import Scorer
 from spectrabc_worker.numerics.spectra import (
     FINEST,
     Effort,
-    best_spectrum,
     estimated_spectra,
     exact_spectrum,
     prepare,
+    reference_spectrum,
 )
 
 BACKEND = CpuBackend()
@@ -274,7 +274,9 @@ def test_a_graph_too_large_to_solve_is_estimated_however_awkward(name, monkeypat
     edges, observed = GRAPHS[name], dense_spectrum(GRAPHS[name], N)
     monkeypatch.setattr(limits, "MAX_SOLVED_NODES", 100)
     monkeypatch.setattr(BACKEND, "eigenvalues", None)
-    assert np.sum((best_spectrum(prepare(edges, N), BACKEND) - observed) ** 2) < 1e-2 * len(edges)
+    graph = prepare(edges, N)
+    found = reference_spectrum(graph, graph.solvable, BACKEND)
+    assert np.sum((found - observed) ** 2) < 1e-2 * len(edges)
 
 
 def test_the_estimate_is_accurate_near_epsilon():

@@ -69,6 +69,8 @@ def simulate(
     from spectrabc_shared.spec import new_seed
 
     values, seed = o.assignments("--param", param), new_seed() if seed is None else seed
+    if str(output) == "-":
+        raise InputError("Give -o a file: standard output gets the parameters and the seed.")
     edges = spectrabc.simulate(model, nodes, values, seed=seed)
     try:
         np.savetxt(output, edges, fmt="%d", delimiter="\t")

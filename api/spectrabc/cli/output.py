@@ -8,7 +8,7 @@ from typing import Any
 
 from typer import Exit
 
-from spectrabc.wording import printable
+from spectrabc_shared.words import printable
 
 _INTERRUPTED = 130
 

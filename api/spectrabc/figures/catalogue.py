@@ -28,7 +28,7 @@ def figures_of(findings: Findings) -> dict[str, Figure]:
 
 
 def slugs(models: Iterable[str]) -> dict[str, str]:
-    """What stands for each model in a figure's name: its own name, if any file system takes it."""
+    """What stands for each model in a figure's name: its letters and digits, joined by _."""
     found: dict[str, str] = {}
     for model in models:
         slug = "_".join(re.findall(r"[A-Za-z0-9]+", model))[:40] or "model"

@@ -5,14 +5,14 @@ import textwrap
 from spectrabc.comparison import Comparison
 from spectrabc.figures.figure import Figure
 from spectrabc.figures.style import FAINT, INK, MUTED, Spec, model_scale
-from spectrabc.wording import printable
+from spectrabc_scheduler.caveats import NOTABLE
 from spectrabc_shared.catalogue import parameter_labels
+from spectrabc_shared.words import printable
 
-_NOTABLE = 0.05  # The parameters of a model less probable than this rest on a few particles.
 _LINE_HEIGHT, _PANEL_WIDTH, _PANELS_A_ROW = 13, 140, 6
 _CAPTION = (
     "Bars are posterior probabilities, with one Monte Carlo standard error either way. Points "
-    f"are posterior means with 95% intervals, for models of probability {_NOTABLE} or more."
+    f"are posterior means with 95% intervals, for models of probability {NOTABLE} or more."
 )
 
 
@@ -45,7 +45,7 @@ def _estimates(comparison: Comparison) -> dict[str, list[Spec]]:
         ((model, name), {"run": printable(run.label), "model": model} | estimate.model_dump())
         for run in comparison.runs
         for model, summary in run.models.items()
-        if summary.probability >= _NOTABLE
+        if summary.probability >= NOTABLE
         for name, estimate in summary.parameters.items()
     ]
     labels = parameter_labels(pair for pair, _ in found)

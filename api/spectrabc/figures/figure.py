@@ -22,7 +22,7 @@ class Figure:
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write the figure as SVG or PNG, by the file's suffix."""
-        return save_figure(self, path)
+        return save_figure(self.to_dict(), path)
 
     def _repr_svg_(self) -> str:
-        return to_svg(self)
+        return to_svg(self.to_dict())

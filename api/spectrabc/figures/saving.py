@@ -2,23 +2,19 @@
 
 import os
 from pathlib import Path
-from typing import Protocol
 
 import vl_convert
 
 from spectrabc.figures.style import Spec
+from spectrabc.paths import user_path
 from spectrabc_shared.errors import InputError
 
 FORMATS = ("svg", "png")
 _PNG_PPI = 216  # Three pixels to the point, which is enough for print.
 
 
-class Chart(Protocol):
-    def to_dict(self) -> Spec: ...
-
-
-def to_svg(chart: Chart) -> str:
-    return vl_convert.vegalite_to_svg(chart.to_dict(), allowed_base_urls=[])
+def to_svg(spec: Spec) -> str:
+    return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
 
 
 def figure_format(path: str | os.PathLike[str]) -> str:
@@ -29,10 +25,10 @@ def figure_format(path: str | os.PathLike[str]) -> str:
     return suffix
 
 
-def save_figure(chart: Chart, path: str | os.PathLike[str]) -> Path:
+def save_figure(spec: Spec, path: str | os.PathLike[str]) -> Path:
     """Write a figure as SVG or PNG, by the file's suffix."""
-    file, suffix = Path(path), figure_format(path)
-    svg = to_svg(chart)
+    file, suffix = user_path(path), figure_format(path)
+    svg = to_svg(spec)
     try:
         file.write_bytes(
             svg.encode() if suffix == "svg" else vl_convert.svg_to_png(svg, ppi=_PNG_PPI)

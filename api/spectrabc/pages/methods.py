@@ -1,6 +1,6 @@
 """The methods text of a run. Every setting and count in it comes from the stored run."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from spectrabc.findings import Findings
 from spectrabc.wording import audit_words, counted, distinct_priors, significant
@@ -10,6 +10,7 @@ from spectrabc_shared.analyses.prediction import FALSE_ALARM, Prediction
 from spectrabc_shared.documents import Run
 from spectrabc_shared.models import ModelSpec
 from spectrabc_shared.spec import RunSpec
+from spectrabc_shared.words import listed
 
 _MOST_LISTED = 25
 _SAMPLES = {
@@ -47,29 +48,29 @@ def _data(run: Run) -> Iterator[str]:
     network = run.provenance.network
     source = f", read from {network.name} ({network.format})" if network.name else ""
     if network.options:
-        chosen = _listed(f"{name} = {value}" for name, value in network.options.items())
+        chosen = listed(f"{name} = {value}" for name, value in network.options.items())
         source += f" with {chosen}"
     yield f"The data were {network.edges:,} interactions among {network.nodes:,} proteins{source}."
     if dropped := [f"{why.replace('_', ' ')} ({n:,})" for why, n in network.dropped.items() if n]:
-        yield f"We dropped {_listed(dropped)}."
+        yield f"We dropped {listed(dropped)}."
 
 
 def _models(spec: RunSpec, definitions: Mapping[str, ModelSpec]) -> Iterator[str]:
     candidates, observation = spec.candidates, spec.observation
     glosses = {name: f" ({m.description})" for name, m in definitions.items() if m.description}
-    names = _listed(each.name + glosses.get(each.name, "") for each in candidates)
+    names = listed(each.name + glosses.get(each.name, "") for each in candidates)
     what = "compared the growth models" if len(candidates) > 1 else "fitted the growth model"
     yield (
         f"We {what} {names} by approximate Bayesian computation with sequential Monte Carlo "
         "(Toni and Stumpf 2010; Thorne and Stumpf 2012)."
     )
     if len({each.probability for each in candidates}) > 1:
-        chances = _listed(f"{each.probability:.3g} for {each.name}" for each in candidates)
+        chances = listed(f"{each.probability:.3g} for {each.name}" for each in candidates)
         yield f"The prior probabilities were {chances}."
     elif len(candidates) > 1:
         yield "The models had equal prior probabilities."
-    if priors := _listed(
-        f"{name} ~ {prior}" + (f" in {_listed(models)}" if models else "")
+    if priors := listed(
+        f"{name} ~ {prior}" + (f" in {listed(models)}" if models else "")
         for name, prior, models in distinct_priors(candidates)
     ):
         yield f"The parameters' priors were {priors}."
@@ -122,14 +123,14 @@ def _sampler(run: Run) -> Iterator[str]:
     if run.audit:
         yield audit_words(run.audit)
     versions = dict.fromkeys(each.get("spectrabc", "") for each in run.provenance.environments)
-    yield f"We used {f'spectrabc {_listed(versions)}'.strip()}, with the seed {spec.seed}."
+    yield f"We used {f'spectrabc {listed(versions)}'.strip()}, with the seed {spec.seed}."
 
 
 def _tolerances(run: Run) -> Iterator[str]:
     """A run may have been continued under other rules, so this names no single quantile."""
     spec, epsilons = run.provenance.settings, [each.epsilon for each in run.generations]
     words = [significant(each, 4).replace(",", "") for each in epsilons]
-    steps = _listed(words) if len(words) <= _MOST_LISTED else f"{words[0]} to {words[-1]}"
+    steps = listed(words) if len(words) <= _MOST_LISTED else f"{words[0]} to {words[-1]}"
     yield (
         f"The run took {counted(len(words), 'generation')} and {run.simulations:,} proposals, at "
         f"the tolerance{'s' if len(words) > 1 else ''} (epsilon) {steps}, and left an effective "
@@ -171,7 +172,7 @@ def _prediction(found: Prediction) -> str:
     )
     if fit.checks:
         text += (
-            f" The data were ranked among them by {_listed(c.label for c in fit.checks.values())}, "
+            f" The data were ranked among them by {listed(c.label for c in fit.checks.values())}, "
             f"with a false-alarm rate of {FALSE_ALARM:.0%} over all the checks."
         )
     return text
@@ -184,8 +185,3 @@ def _calibration(found: Calibration) -> str:
         f"inferred again from {found.simulations:,} shared simulations (seed {found.seed}), to a "
         f"median tolerance of {significant(found.tolerance.epsilon, 4)}."
     )
-
-
-def _listed(items: Iterable[str]) -> str:
-    *first, last = list(items) or [""]
-    return f"{', '.join(first)} and {last}" if first else last

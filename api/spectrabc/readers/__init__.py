@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from spectrabc.readers.options import ReadOptions, parse_options
+from spectrabc.readers.options import ReadOptions
 
 if TYPE_CHECKING:
     from spectrabc_shared.network import Network
@@ -28,8 +28,8 @@ def read_network(source: object, **options: Any) -> Network:
     from spectrabc.readers.memory import read_object
 
     if isinstance(source, str | os.PathLike):
-        return read_path(os.fsdecode(source), parse_options(options))
-    return read_object(source, parse_options(options))
+        return read_path(os.fsdecode(source), ReadOptions.parse(options))
+    return read_object(source, ReadOptions.parse(options))
 
 
 def read_upload(file: BinaryIO, name: str, options: ReadOptions) -> Network:

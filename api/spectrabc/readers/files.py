@@ -1,14 +1,14 @@
 """Open a file, tell its format from its content, and hand it to that format's reader."""
 
 import hashlib
-import os
 import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from pathlib import Path, PureWindowsPath
+from pathlib import PureWindowsPath
 from typing import IO
 
+from spectrabc.paths import user_path
 from spectrabc.readers import graphs, numbered, streams
 from spectrabc.readers.grid import TextGrid
 from spectrabc.readers.options import ReadOptions
@@ -47,7 +47,7 @@ def read_path(name: str, options: ReadOptions) -> Network:
     try:
         if not name or "\0" in name:
             raise FileNotFoundError
-        path = Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib raises for an unknown user)
+        path = user_path(name)
         if path.is_dir() or path.is_char_device() or path.is_block_device():
             raise InputError(
                 f"{name} is a {'directory' if path.is_dir() else 'device'}, not a file"

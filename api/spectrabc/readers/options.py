@@ -1,11 +1,11 @@
 """The readers' options, the same on the command line, in Python and over REST."""
 
-from collections.abc import Mapping
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field, ValidationError, field_validator
+from pydantic import Field, field_validator
 
-from spectrabc_shared.errors import InputError, describe_invalid
+from spectrabc_shared.errors import InputError
+from spectrabc_shared.spec import Options
 
 Format = Literal[
     "mitab", "biogrid", "string", "hippie", "sif", "graphml", "gml", "pajek", "leda", "mtx",
@@ -15,7 +15,7 @@ Format = Literal[
 _LOWEST_STRING_SCORE = 150
 
 
-class ReadOptions(BaseModel, frozen=True, extra="forbid"):
+class ReadOptions(Options, frozen=True):
     """How to read a network. The defaults keep every physical protein-protein interaction."""
 
     format: Format | None = Field(None, description="The file's format, if its content misleads.")
@@ -79,10 +79,3 @@ class ReadOptions(BaseModel, frozen=True, extra="forbid"):
         for name in names:
             if name in self.chosen():
                 raise InputError(f"--{name.replace('_', '-')} does not apply to {source}")
-
-
-def parse_options(options: Mapping[str, object]) -> ReadOptions:
-    try:
-        return ReadOptions.model_validate(options)
-    except ValidationError as error:
-        raise InputError(describe_invalid(error.errors())) from None

@@ -6,7 +6,7 @@ from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, Form, Request
 
 from spectrabc.readers import read_upload
-from spectrabc.readers.options import parse_options
+from spectrabc.readers.options import ReadOptions
 from spectrabc.rest.wire import Deleted, Engine, Limit, Offset, Page, Upload, problems
 from spectrabc_scheduler.store import networks
 from spectrabc_shared.errors import InputError
@@ -32,7 +32,7 @@ async def upload_network(
         raise InputError(f"The form gives {repeated[0]!r} more than once.")
     fields: dict[str, Any] = {name: value for name, value in vars(form).items() if value}
     file = fields.pop("file")
-    options = parse_options(fields)
+    options = ReadOptions.parse(fields)
 
     def keep() -> NetworkSummary:
         network = read_upload(file.file, file.filename or "", options)

@@ -4,8 +4,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Header, Query, Response
 
+from spectrabc.pool import plan_pool
 from spectrabc.rest.wire import Deleted, Engine, Limit, Offset, Page, RunRequest, problems
 from spectrabc_scheduler import runs
+from spectrabc_scheduler.executors.local import LocalExecutor
 from spectrabc_shared import limits
 from spectrabc_shared.documents import GenerationSummary, Particle, Run
 from spectrabc_shared.spec import Stopping
@@ -24,6 +26,8 @@ def submit_run(
     ] = None,
 ) -> Run:
     """Queue a fit. Poll the run until it is finished, cancelled or failed."""
+    if request.device == "cuda" and isinstance(engine.fleet, LocalExecutor):
+        plan_pool("cuda", None)  # No other worker can come, so refuse now if this has no GPU.
     run = runs.submit(engine.database, request.network_id, request, idempotency_key)
     engine.wake()
     response.headers["Location"] = f"/api/v1/runs/{run.id}"

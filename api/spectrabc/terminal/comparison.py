@@ -8,8 +8,8 @@ from rich.table import Table
 from spectrabc.comparison import ComparedRun, Comparison
 from spectrabc.terminal.text import new_table, plain
 from spectrabc.wording import bayes_factor, decimals, probability
+from spectrabc_scheduler.caveats import FEWEST_EFFECTIVE
 
-_FEWEST_EFFECTIVE = 20
 _FACTS: dict[str, Callable[[ComparedRun], str]] = {
     "Run": lambda run: run.id,
     "Proteins": lambda run: f"{run.network.nodes:,}",
@@ -39,7 +39,7 @@ def comparison_report(comparison: Comparison) -> RenderableType:
     legend = (
         "± is the Monte Carlo standard error. Bayes factors are against each run's leader.\n"
         "Parameters are means with 95% intervals; * marks those from fewer than "
-        f"{_FEWEST_EFFECTIVE} effective particles."
+        f"{FEWEST_EFFECTIVE} effective particles."
     )
     differences = [
         f"{each.subject} differs. {each.consequence}"
@@ -76,7 +76,7 @@ def _estimate(run: ComparedRun, model: str, name: str) -> str:
     if summary is None or name not in summary.parameters:
         return "-"
     found = summary.parameters[name]
-    places, mark = decimals(found), "*" if summary.ess < _FEWEST_EFFECTIVE else ""
+    places, mark = decimals(found), "*" if summary.ess < FEWEST_EFFECTIVE else ""
     if found.lower == found.upper:
         return f"{mark}{found.mean:.4g}"
     return f"{mark}{found.mean:.{places}f} ({found.lower:.{places}f} to {found.upper:.{places}f})"

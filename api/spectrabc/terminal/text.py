@@ -3,6 +3,7 @@
 Whatever may hold a user's words goes through `plain`, which Rich never reads as markup.
 """
 
+import html
 import io
 from collections.abc import Iterable
 
@@ -11,7 +12,7 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from spectrabc.wording import printable
+from spectrabc_shared.words import printable
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -22,6 +23,11 @@ def as_text(report: RenderableType) -> str:
     text = io.StringIO()
     Console(file=text, width=100, force_jupyter=False, color_system=None).print(report)
     return text.getvalue().rstrip()
+
+
+def as_html(document: object) -> str:
+    """For a notebook, which then shows what a terminal would."""
+    return f"<pre>{html.escape(str(document))}</pre>"
 
 
 def new_table(left: Iterable[str], right: Iterable[str | Text]) -> Table:

@@ -8,6 +8,7 @@ compared with, so one importance sample serves them all: each data set keeps its
 simulations, and each round proposes where those of all the data sets lie.
 """
 
-from spectrabc_scheduler.calibration.job import CalibrationJob, plan
+from spectrabc_scheduler.calibration.job import CalibrationJob
+from spectrabc_scheduler.calibration.planning import make_plan
 
-__all__ = ["CalibrationJob", "plan"]
+__all__ = ["CalibrationJob", "make_plan"]

@@ -9,7 +9,6 @@ from sqlalchemy import Connection
 from spectrabc_scheduler import runs
 from spectrabc_scheduler.calibration.data_sets import DataSets
 from spectrabc_scheduler.calibration.inference import Inference
-from spectrabc_scheduler.calibration.planning import make_plan
 from spectrabc_scheduler.calibration.steps import Step
 from spectrabc_scheduler.calibration.summary import summarise
 from spectrabc_scheduler.stages import Ending, JobFailedError, OutOfTimeError, Stage, Work
@@ -17,15 +16,10 @@ from spectrabc_scheduler.store import parts
 from spectrabc_scheduler.store.jobs import Lease
 from spectrabc_shared.analyses.calibration import (
     CalibrationPlan,
-    CalibrationRequest,
     CalibrationResult,
 )
-from spectrabc_shared.documents import Progress, Run
+from spectrabc_shared.documents import Progress
 from spectrabc_shared.messages import Failure, Result
-
-
-def plan(connection: Connection, run: Run, request: CalibrationRequest) -> CalibrationPlan:
-    return make_plan(run, request)
 
 
 class CalibrationJob:

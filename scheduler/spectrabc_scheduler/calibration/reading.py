@@ -8,6 +8,7 @@ from statistics import median
 from spectrabc_scheduler.calibration.checks import share
 from spectrabc_shared.analyses.calibration import Calibration, CalibrationPlan, DataSet, Share
 from spectrabc_shared.documents import GenerationSummary
+from spectrabc_shared.words import listed
 
 _APART = 0.75  # Halfway between a coin and certainty.
 _FEW_DATA_SETS, _FEW_PARTICLES = 20, 40
@@ -132,10 +133,10 @@ def _parameters(calibration: Calibration) -> Iterator[str]:
                 f"(standard error {check.bias_error:.2g})."
             )
     if cautious := [name for name, check in checks.items() if "cautious" in check.flags]:
-        yield f"The intervals are wider than they need be for {_listed(cautious)}."
+        yield f"The intervals are wider than they need be for {listed(cautious)}."
     if vague := [name for name, check in checks.items() if "uninformed" in check.flags]:
         yield (
-            f"At these tolerances, the data say little about {_listed(vague)}: most intervals are "
+            f"At these tolerances, the data say little about {listed(vague)}: most intervals are "
             "near the prior's."
         )
 
@@ -192,7 +193,3 @@ def _of_pairs(count: int, total: int) -> str:
     if count == total:
         return "The two models" if total == 1 else f"All {total} pairs of models"
     return f"{count} of the {total} pairs of models"
-
-
-def _listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -4,21 +4,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from spectrabc_scheduler.caveats import EASY_ACCEPTANCE, FEWEST_EFFECTIVE, NOTABLE
 from spectrabc_scheduler.prediction.averaging import Ensemble
 from spectrabc_scheduler.smc.population import Population
 from spectrabc_shared.analyses.prediction import FitChecks, Prediction
 from spectrabc_shared.documents import Run
 
-_NOTABLE = 0.05
-_FEW = 20  # Effective particles.
 _SETTLED = ("min_acceptance", "target_epsilon", "tied_distances", "unreachable_epsilon")
-_EASY = 0.1  # A run that still accepts this share stopped high, whatever its reason.
 
 
 def notes(found: Prediction, run: Run, ensemble: Ensemble, population: Population) -> Iterator[str]:
     summary, checks = run.generations[found.generation - 1], found.fit_checks
     ended = found.generation == len(run.generations) and run.stop_reason in _SETTLED
-    if found.epsilon and (not ended or summary.acceptance > _EASY):
+    if found.epsilon and (not ended or summary.acceptance > EASY_ACCEPTANCE):
         yield (
             f"This describes generation {found.generation} of a run that had not settled. Its "
             "intervals are wide, its winner may yet lose, and a poor model can pass the checks."
@@ -29,13 +27,14 @@ def notes(found: Prediction, run: Run, ensemble: Ensemble, population: Populatio
             f"Of {accepted:,} accepted simulations, {found.networks:,} were taken at random and "
             "regrown."
         )
-    if thin := [name for name, model in found.models.items() if model.ess < _FEW]:
+    if thin := [name for name, model in found.models.items() if model.ess < FEWEST_EFFECTIVE]:
         yield (
-            f"Fewer than {_FEW} effective particles describe {', '.join(thin)}, so the intervals "
-            f"{'and checks ' if checks.model in thin else ''}there are rough, and often too narrow."
+            f"Fewer than {FEWEST_EFFECTIVE} effective particles describe {', '.join(thin)}, so "
+            f"the intervals {'and checks ' if checks.model in thin else ''}there are rough, and "
+            "often too narrow."
         )
     yield from _checks(checks, ensemble.complete)
-    if checks.fits is False and (rest := 1 - summary.models[checks.model].probability) >= _NOTABLE:
+    if checks.fits is False and (rest := 1 - summary.models[checks.model].probability) >= NOTABLE:
         yield (
             f"Only {checks.model} was checked. The other models have a probability of {rest:.2f} "
             "together; to check one, fit it alone."
@@ -71,7 +70,7 @@ def _checks(checks: FitChecks, complete: bool) -> Iterator[str]:
             "The intervals assume that one of the models made the data. The winning one does not "
             "fit, so the truth may well lie outside them."
         )
-    if checks.fits is not None and checks.usable < (1 - _NOTABLE) * checks.simulations:
+    if checks.fits is not None and checks.usable < (1 - NOTABLE) * checks.simulations:
         causes = {
             "too few connected proteins to give the data": checks.no_sample,
             "far too many interactions": checks.runaway,

@@ -1,7 +1,6 @@
 """A prediction's settings, and whether the run can still be regrown here."""
 
 from pydantic import BaseModel
-from sqlalchemy import Connection
 
 from spectrabc_shared.analyses.prediction import PredictionRequest
 from spectrabc_shared.catalogue import model_for
@@ -16,7 +15,7 @@ class Settings(BaseModel, frozen=True):
     seed: int
 
 
-def plan(connection: Connection, run: Run, request: PredictionRequest) -> Settings:
+def plan(run: Run, request: PredictionRequest) -> Settings:
     require_regrowable(run)
     seed = run.provenance.settings.seed if request.seed is None else request.seed
     return Settings(generation=len(run.generations), simulations=request.simulations, seed=seed)

@@ -15,6 +15,7 @@ from spectrabc_shared.analyses.spectra import (
 from spectrabc_shared.catalogue import find_model, has_model, model_names
 from spectrabc_shared.errors import InputError, LimitError
 from spectrabc_shared.network import NetworkSummary
+from spectrabc_shared.words import printable
 
 _NULLS = tuple(NULL_LABELS)
 _OTHER_NAMES = dict(zip(("er", "ws", "ba", "ring"), _NULLS, strict=True)) | {
@@ -121,7 +122,7 @@ def _labels(given: list[str], networks: Sequence[NetworkSummary], models: list[s
         raise InputError(f"Give one label for each network: {len(networks)}, not {len(given)}.")
     labels: list[str] = []
     for name in given or [network.name or "network" for network in networks]:
-        name = "".join(c if c.isprintable() else "?" for c in name)  # SVG cannot hold the rest.
+        name = printable(name).replace("\n", " ")
         label, number = name, 1
         while label in labels or label in models:
             number += 1

@@ -75,10 +75,6 @@ class Lease:
                 raise LeaseLostError(self.job.id)
             yield connection
 
-    def update(self, **changes: Any) -> None:
-        with self.write(**changes):
-            pass
-
 
 def add(
     connection: Connection,

@@ -2,10 +2,10 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat
+from pydantic import BaseModel, Field, FiniteFloat
 
 from spectrabc_shared.documents import Document
-from spectrabc_shared.spec import ModelName, Options, Seed
+from spectrabc_shared.spec import COMMAS, ModelName, Options, Seed
 from spectrabc_shared.wire import Array, BaseTask, Message, ModelRef
 
 MAX_OVERLAYS = 12  # Of networks, and again of models.
@@ -26,9 +26,6 @@ Statistic = Literal["edges_per_node", "max_degree", "m1", "transitivity"]
 
 _Label = Annotated[str, Field(min_length=1, max_length=200)]
 _FEW = Field(max_length=MAX_OVERLAYS)
-_COMMAS = BeforeValidator(
-    lambda value: [part.strip() for part in value.split(",")] if isinstance(value, str) else value
-)
 
 
 class _Common(Options, frozen=True):
@@ -49,7 +46,7 @@ class SpectraRequest(_Common, frozen=True):
     labels: list[_Label] = Field(
         [], max_length=MAX_OVERLAYS + 1, description="The networks' names in the plot, in order."
     )
-    models: Annotated[list[ModelName], _FEW, _COMMAS] = Field(
+    models: Annotated[list[ModelName], _FEW, COMMAS] = Field(
         [], description="Growth models, and ER, WS, BA and ring; `null` is those four."
     )
     parameters: dict[str, FiniteFloat] = Field(

@@ -1,1 +1,1 @@
-"""Pure numerics: no files, no clocks, and no randomness but what a seed gives."""
+"""Pure numerics: a result depends on its arguments and seed alone. Only `caching` has files."""

@@ -88,11 +88,6 @@ def prepare(edges: Edges, n_nodes: int, seed: int = 0, distance: Distance = "adj
     return Graph(edges, n_nodes, seed, distance)
 
 
-def best_spectrum(graph: Graph, backend: Backend) -> Floats:
-    """Exact where a dense solve is affordable, and otherwise the finest estimate."""
-    return reference_spectrum(graph, graph.solvable, backend)
-
-
 def reference_spectrum(graph: Graph, exact: bool, backend: Backend) -> Floats:
     return (
         exact_spectrum(graph, backend) if exact else estimated_spectra([graph], FINEST, backend)[0]
