@@ -48,15 +48,18 @@ def main():
     options = common.parser(__doc__)
     options.add_argument("store", type=Path, help="a folder for the fits and the figures")
     options.add_argument("--particles", type=int, default=250)
-    options.add_argument("--choice-particles", type=int, default=100, help="for model choice")
     options.add_argument("--workers", type=int)
     arguments = options.parse_args()
     runs = {}
     for experiment, label, network, settings in experiments(arguments.folder):
-        size = arguments.choice_particles if experiment == "choice" else arguments.particles
-        name = f"{experiment} {label} {size}"
+        name = f"{experiment} {label} {arguments.particles}"
         run = common.kept_fit(
-            arguments.store, name, network, arguments.workers, particles=size, **settings
+            arguments.store,
+            name,
+            network,
+            arguments.workers,
+            particles=arguments.particles,
+            **settings,
         )
         print(
             f"{name}: {run.status}, {run.simulations:,} proposals, {run.seconds:.0f} s", flush=True

@@ -55,19 +55,27 @@ def _ending(run: Run, resume: str) -> Iterator[str]:
 
 
 def _drift(run: Run, resume: str) -> Iterator[str]:
-    """Look two generations back, since one step down in epsilon is often small."""
+    if change := _change(run):
+        yield (
+            f"The model probabilities have not settled: {change}. To go further, give `{resume}` "
+            "a lower --epsilon."
+        )
+
+
+def _change(run: Run) -> str | None:
+    """Look two generations back, since one step down in epsilon is often small, and one ahead."""
     earlier = run.generations[-3:][0]
     for name, model in run.models.items():
         before = earlier.models[name]
         noise = math.hypot(model.standard_error, before.standard_error)
         if abs(model.probability - before.probability) > max(0.1, 3 * noise):
-            yield (
-                f"The model probabilities have not settled: {name} went from "
-                f"{before.probability:.2f} to {model.probability:.2f} as epsilon fell from "
-                f"{earlier.epsilon:.4g} to {run.epsilon:.4g}. To go further, give "
-                f"`{resume}` a lower --epsilon."
+            return (
+                f"{name} went from {before.probability:.2f} to {model.probability:.2f} as epsilon "
+                f"fell from {earlier.epsilon:.4g} to {run.epsilon:.4g}"
             )
-            return
+    if run.generations[-1].leader_fading:
+        return "the leader is less probable among the nearer simulations"
+    return None
 
 
 def _limits(run: Run) -> Iterator[str]:

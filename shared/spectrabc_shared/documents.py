@@ -67,6 +67,10 @@ class GenerationSummary(Document, frozen=True):
     weighted_acceptance: float = Field(
         description="The models' own acceptance rates, weighted by their probabilities."
     )
+    leader_fading: bool = Field(
+        default=False,
+        description="The most probable model is clearly less so among the nearer simulations.",
+    )
     ess: float
     models: dict[str, ModelSummary]
 

@@ -4,6 +4,7 @@ import time
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from spectrabc_scheduler import runs
 from spectrabc_scheduler.executors.local import LocalExecutor
@@ -37,6 +38,31 @@ def test_a_costly_model_does_not_end_the_run_while_the_others_are_cheap(database
     run = toy.fit(database, spec)
     assert any(each.acceptance < 0.08 for each in run.generations[1:-1])
     assert run.generations[-1].weighted_acceptance < 0.16
+
+
+def test_a_fading_leader_keeps_the_run_going_to_a_third_of_the_limit(database):
+    run = toy.fit(
+        database, toy.spec({"overtaken": UNIT, "steady": UNIT}, min_acceptance=0.2, particles=1000)
+    )
+    *earlier, last = (each for each in run.generations if each.acceptance < 0.2)
+    assert any(each.weighted_acceptance < 0.4 for each in earlier)
+    assert last.leader_fading
+    assert last.acceptance < 0.2 / 3 <= earlier[-1].acceptance
+    assert "have not settled" in run.warnings[0]
+
+
+def test_a_choice_without_a_majority_goes_on_to_a_third_of_the_limit(database):
+    run = toy.fit(
+        database, toy.spec(dict.fromkeys(("one", "four", "same"), UNIT), min_acceptance=0.1)
+    )
+    assert [each.acceptance < 0.1 / 3 for each in run.generations[-2:]] == [False, True]
+
+
+def test_level_models_seldom_seem_to_fade(database):
+    spec = toy.spec({"one": UNIT, "four": UNIT}, particles=100, max_generations=5)
+    fits = [toy.fit(database, spec.model_copy(update={"seed": seed})) for seed in range(20)]
+    alarms = sum(each.leader_fading for run in fits for each in run.generations)
+    assert alarms <= stats.binom.isf(1e-3, 100, stats.norm.sf(2))
 
 
 def test_a_last_epsilon_is_met_exactly_whatever_the_acceptance(database):

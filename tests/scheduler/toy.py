@@ -51,6 +51,7 @@ SIMULATORS = {
     "peaked": _binomial,
     "one": _first_parameter,
     "four": _first_parameter,
+    "same": _first_parameter,
     "crash once": _crash_once,
     "crash": lambda theta, u: os._exit(1),
     "slow": lambda theta, u: time.sleep(600),
@@ -63,6 +64,8 @@ SIMULATORS = {
     "fading": lambda theta, u: np.where(u < 0.004, 0.005, 3.0),
     "narrow": lambda theta, u: np.abs(theta[:, 0] - 0.5 + 0.002 * special.ndtri(u)) * 10,
     "steady": lambda theta, u: u,
+    # Ahead of "steady" above a tolerance of 0.0025, and ever further behind below it.
+    "overtaken": lambda theta, u: 0.05 * np.sqrt(u),
 }
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from spectrabc.findings import Findings
 from spectrabc.wording import audit_words, counted, distinct_priors, significant
+from spectrabc_scheduler.smc.schedule import OPEN_CHOICE_FACTOR
 from spectrabc_shared import limits
 from spectrabc_shared.analyses.calibration import Calibration
 from spectrabc_shared.analyses.prediction import FALSE_ALARM, Prediction
@@ -118,7 +119,8 @@ def _sampler(run: Run) -> Iterator[str]:
     if run.stop_reason == "min_acceptance" and len(spec.candidates) > 1:
         yield (
             "That rule also needs the models' own acceptance rates, weighted by their "
-            "probabilities, to be under twice that."
+            "probabilities, to be under twice that. While no model holds half of the probability, "
+            f"or the leader is fading, the limit is {OPEN_CHOICE_FACTOR} times lower."
         )
     if run.audit:
         yield audit_words(run.audit)

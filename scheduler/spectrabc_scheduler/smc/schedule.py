@@ -9,6 +9,7 @@ from spectrabc_shared.spec import RunSpec
 from spectrabc_shared.types import Floats
 
 _WITHIN_REACH, _TOWARDS_TARGET = 0.06, 0.3
+OPEN_CHOICE_FACTOR = 3  # How far under its limit the acceptance may go while no model has won.
 
 
 def next_epsilon(
@@ -53,8 +54,15 @@ def first_epsilon(spec: RunSpec, n_edges: int) -> float:
 
 
 def _is_spent(last: GenerationSummary, limit: float) -> bool:
-    """A fading model can take most of the proposals, and so drag the acceptance down while the
-    models that will outlast it are still cheap. Stopping then would crown the wrong one."""
+    """Stopping must not crown a model that is about to lose.
+
+    A fading model can take most of the proposals, and so drag the acceptance down while those
+    that will outlast it are still cheap. And the acceptance can stay just under the limit for
+    many generations, which an open choice is worth.
+    """
+    is_open = last.leader_fading or max(m.probability for m in last.models.values()) < 0.5
+    if is_open and last.acceptance >= limit / OPEN_CHOICE_FACTOR:
+        return False
     return last.acceptance < limit and last.weighted_acceptance < 2 * limit
 
 

@@ -15,6 +15,7 @@ from spectrabc_shared.spec import Candidate
 from spectrabc_shared.types import Floats
 
 _TOP = 0.1
+_LEAST_FALL = 0.02  # In probability. A smaller one would take many generations to matter.
 
 
 def summarise(
@@ -32,9 +33,30 @@ def summarise(
         simulations=simulations,
         acceptance=len(population.weight) / simulations,
         weighted_acceptance=float(np.sum(population.probabilities(len(candidates)) * rates)),
+        leader_fading=_leader_fading(population),
         ess=effective_size(population.weight),
         models={c.name: _model(population, m, c) for m, c in enumerate(candidates)},
     )
+
+
+def _leader_fading(population: Population) -> bool:
+    """Lower epsilon to a random one of the accepted distances: does the leader lose by it?"""
+    weight, distance = population.weight, population.distance
+    leads = population.model == np.bincount(population.model, weight).argmax()
+    if leads.all():
+        return False
+    accepted = np.isfinite(distance)
+    cuts = np.sort(distance[accepted])
+    kept = np.sum(1 - np.searchsorted(cuts, distance) / len(cuts), axis=1) / accepted.sum(axis=1)
+    own, rivals, overall = (
+        np.average(kept[among], weights=weight[among]) for among in (leads, ~leads, slice(None))
+    )
+    variance = np.average((kept - overall) ** 2, weights=weight)
+    noise = np.sqrt(
+        variance / effective_size(weight[leads]) + variance / effective_size(weight[~leads])
+    )
+    fall = weight[leads].sum() * (1 - own / overall)
+    return bool(fall > _LEAST_FALL and rivals - own > 2 * noise)
 
 
 def _model(population: Population, m: int, candidate: Candidate) -> ModelSummary:
