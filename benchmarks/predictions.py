@@ -7,7 +7,6 @@ yeast   half of the yeast file's proteins: is the whole file's degree distributi
 """
 
 import argparse
-import os
 import tempfile
 from pathlib import Path
 
@@ -46,22 +45,10 @@ def known_network(number):
 
 def predicted(edges, arguments, **options):
     """Fit, or take up the stored fit with these settings, and predict."""
-    network, quiet = (
-        spectrabc.read_network(edges),
-        {"workers": arguments.workers, "progress": False},
-    )
-    key = [network.id, arguments.particles, *(f"{k}={v}" for k, v in options.items())]
-    index = arguments.store / ("-".join(map(str, key)) + ".run")
-    if not index.exists():
-        spectrabc.fit(
-            network,
-            particles=arguments.particles,
-            workers=arguments.workers,
-            progress=lambda run: index.write_text(run.id),
-            **options,
-        )
-    run = spectrabc.resume(index.read_text(), **quiet)
-    return run, spectrabc.predict(run, **quiet)
+    network, options = spectrabc.read_network(edges), options | {"particles": arguments.particles}
+    label = "-".join([network.id, *(f"{k}={v}" for k, v in options.items())])
+    run = common.kept_fit(arguments.store, label, network, arguments.workers, **options)
+    return run, spectrabc.predict(run, workers=arguments.workers, progress=False)
 
 
 def known(arguments):
@@ -144,7 +131,6 @@ def main():
         options.error(f"{arguments.mode} needs the folder of networks")
     with tempfile.TemporaryDirectory() as scratch:
         arguments.store = arguments.store or Path(scratch)
-        os.environ["SPECTRABC_HOME"] = str(arguments.store)
         modes[arguments.mode](arguments)
 
 

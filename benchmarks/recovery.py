@@ -1,4 +1,4 @@
-"""Recover known parameters at the defaults, from data cut down as real files are.
+"""Recover known parameters under the default priors, from data cut down as real files are.
 
 Each data set is a DAC network of 1,589 proteins, of which 900 are screened. One form of it drops
 the proteins without a partner, and the other keeps only the giant component.
@@ -20,13 +20,15 @@ SCREEN = Observation(scheme="uniform", genome_size=1589, sample_size=900)
 def main():
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--sets", type=int, default=10)
+    options.add_argument("--particles", type=int, default=200)
     arguments = options.parse_args()
     common.warm_up()
     for giant in (False, True):
         found = []
         for seed in range(arguments.sets):
             sample = observe(spectrabc.simulate("DAC", 1589, TRUTH, seed=seed), SCREEN, seed)
-            run, _ = common.fresh_fit(sample, genome_size=1589, giant_component=giant, seed=seed)
+            settings = {"giant_component": giant, "particles": arguments.particles, "seed": seed}
+            run, _ = common.fresh_fit(sample, genome_size=1589, **settings)
             found.append(run.models["DAC"])
             print(
                 f"{run.observation} {seed}: {run.provenance.network.nodes} proteins, ESS "
