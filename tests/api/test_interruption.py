@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+from functools import partial
 
 import psutil
 import pytest
@@ -21,6 +22,10 @@ def start(*arguments):
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
+        # A shell's background job, as these tests may be, inherits an ignored SIGINT.
+        preexec_fn=None
+        if os.name == "nt"
+        else partial(signal.signal, signal.SIGINT, signal.SIG_DFL),
     )
 
 

@@ -69,7 +69,8 @@ def test_a_run_has_one_driver_at_a_time(database):
     first = toy.start(database, SPEC)
     with pytest.raises(ConflictError, match="already running"):
         runs.resume(database, first.job.id, Stopping())
-    first.update(lease_expires=0.0)  # As if its process had frozen.
+    with first.write(lease_expires=0.0):  # As if its process had frozen.
+        pass
     second = runs.resume(database, first.job.id, Stopping())
     assert not toy.drive(first).generations
     assert toy.drive(second).status == "finished"
