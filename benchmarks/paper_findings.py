@@ -17,8 +17,11 @@ def present(runs, truth, folder):
         for way, words in _WAYS.items()
     }
     _table(["Fit", "Epsilon", "ESS", "Models", "The leader's parameters"], _species_rows(species))
-    _recovery_figure(runs["recovery"], truth).save(folder / "recovery.svg")
     choice = {f"Data set {label}": run for label, run in runs["choice"].items()}
+    _table(
+        ["Fit", "Under the plain rule", "As it ended", "Proposals"], _stop_rows(species | choice)
+    )
+    _recovery_figure(runs["recovery"], truth).save(folder / "recovery.svg")
     _shares_figure(choice).save(folder / "choice.svg")
     _shares_figure(species).save(folder / "species.svg")
 
@@ -57,6 +60,23 @@ def _species_rows(runs):
         ]
         free = [f"{name} {_estimate(p)}" for name, p in ranked[0][1].parameters.items() if p.sd]
         yield [label, f"{run.epsilon:.3g}", f"{run.ess:.0f}", ", ".join(models), ", ".join(free)]
+
+
+def _stop_rows(runs):
+    """The fits that went on because their choice was open, and where they would have stopped."""
+
+    def leader(generation):
+        name = max(generation.models, key=lambda name: generation.models[name].probability)
+        return f"{name} {generation.models[name].probability:.2f} at {generation.epsilon:.3g}"
+
+    for label, run in runs.items():
+        limit, made = run.provenance.settings.min_acceptance, run.generations[0].simulations
+        for each in run.generations[1:-1]:
+            made += each.simulations
+            if each.acceptance < limit and each.weighted_acceptance < 2 * limit:
+                cost = f"{run.simulations / made:.1f} times"
+                yield [label, leader(each), leader(run.generations[-1]), cost]
+                break
 
 
 def _recovery_figure(runs, truth):

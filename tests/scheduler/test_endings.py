@@ -10,6 +10,7 @@ from spectrabc_scheduler import runs
 from spectrabc_scheduler.executors.local import LocalExecutor
 from spectrabc_scheduler.loop import Loop
 from spectrabc_scheduler.smc.ledger import PATIENCE
+from spectrabc_scheduler.smc.schedule import next_epsilon
 from spectrabc_scheduler.store import generations
 from spectrabc_shared.errors import ConflictError
 from tests.scheduler import toy
@@ -56,6 +57,14 @@ def test_a_choice_without_a_majority_goes_on_to_a_third_of_the_limit(database):
         database, toy.spec(dict.fromkeys(("one", "four", "same"), UNIT), min_acceptance=0.1)
     )
     assert [each.acceptance < 0.1 / 3 for each in run.generations[-2:]] == [False, True]
+
+
+def test_a_run_does_not_end_on_a_generation_that_one_weight_rules(database):
+    run = toy.fit(database, spec := toy.spec(ONE, min_acceptance=0.1))
+    *earlier, last = run.generations
+    ruled, distances = last.model_copy(update={"ess": 1.2}), np.array([0.1, 0.2]) * last.epsilon
+    assert next_epsilon(spec, 2, run.generations, distances) == "min_acceptance"
+    assert next_epsilon(spec, 2, [*earlier, ruled], distances) == np.median(distances)
 
 
 def test_level_models_seldom_seem_to_fade(database):

@@ -120,7 +120,8 @@ def _sampler(run: Run) -> Iterator[str]:
         yield (
             "That rule also needs the models' own acceptance rates, weighted by their "
             "probabilities, to be under twice that. While no model holds half of the probability, "
-            f"or the leader is fading, the limit is {OPEN_CHOICE_FACTOR} times lower."
+            "the leader is fading or the effective sample is very small, the limit is "
+            f"{OPEN_CHOICE_FACTOR} times lower."
         )
     if run.audit:
         yield audit_words(run.audit)

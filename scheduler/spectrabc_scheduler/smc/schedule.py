@@ -9,6 +9,7 @@ from spectrabc_shared.spec import RunSpec
 from spectrabc_shared.types import Floats
 
 _WITHIN_REACH, _TOWARDS_TARGET = 0.06, 0.3
+_LEAST_ESS = 0.1
 OPEN_CHOICE_FACTOR = 3  # How far under its limit the acceptance may go while no model has won.
 
 
@@ -25,7 +26,7 @@ def next_epsilon(
     if last.epsilon <= (target or 0.0):
         return "target_epsilon"
     # The first generation's acceptance measures only how wide the prior is.
-    if target is None and len(done) > 1 and _is_spent(last, spec.min_acceptance):
+    if target is None and len(done) > 1 and _is_spent(last, spec):
         return "min_acceptance"
     if spec.max_generations is not None and len(done) >= spec.max_generations:
         return "max_generations"
@@ -53,14 +54,16 @@ def first_epsilon(spec: RunSpec, n_edges: int) -> float:
     return 2.0 * n_edges if spec.distance == "adjacency" else 4.0 * spec.observation.sample_size
 
 
-def _is_spent(last: GenerationSummary, limit: float) -> bool:
+def _is_spent(last: GenerationSummary, spec: RunSpec) -> bool:
     """Stopping must not crown a model that is about to lose.
 
     A fading model can take most of the proposals, and so drag the acceptance down while those
     that will outlast it are still cheap. And the acceptance can stay just under the limit for
     many generations, which an open choice is worth.
     """
-    is_open = last.leader_fading or max(m.probability for m in last.models.values()) < 0.5
+    limit, lead = spec.min_acceptance, max(model.probability for model in last.models.values())
+    # One outsize weight can give any model the lead, for a generation.
+    is_open = last.leader_fading or lead < 0.5 or last.ess < _LEAST_ESS * spec.particles
     if is_open and last.acceptance >= limit / OPEN_CHOICE_FACTOR:
         return False
     return last.acceptance < limit and last.weighted_acceptance < 2 * limit
