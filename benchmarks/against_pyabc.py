@@ -1,22 +1,24 @@
-"""Effective samples per second on H. pylori, beside pyABC on the same cores.
+"""Effective samples per CPU second on H. pylori, beside pyABC. Each side has one process.
 
 pyABC gets our simulators, priors and tolerance rule, and NumPy's eigvalsh. A whole run of that
-takes many minutes, so by default it is measured in two parts: its proposals and its ESS come from
-whole runs with our scorer, and its time per proposal from the first generations with eigvalsh.
-With --whole, every pyABC run uses eigvalsh throughout.
+takes about half an hour, and is kept in STORE. One run's ESS is a matter of luck, so --quick-runs
+shows how it varies, in runs that take our scorer in place of eigvalsh and are not timed.
 """
 
 import logging
+import os
 import tempfile
 import time
+from collections import defaultdict
+from contextlib import chdir
 from functools import partial
+from pathlib import Path
 
 import common
 import numpy as np
 import pyabc
 
 import spectrabc
-from spectrabc_scheduler.engine.executors.local import usable_cores
 from spectrabc_shared.problem.catalogue import find_model
 from spectrabc_shared.problem.distances import DISTANCES
 from spectrabc_shared.problem.spec import FitRequest, resolve
@@ -38,8 +40,8 @@ class Tolerance(pyabc.MedianEpsilon):
         return self.now
 
 
-def run_pyabc(network, genome_size, dense, generations=np.inf):
-    """Return the proposals simulated, the wall time, the final ESS and the model probabilities."""
+def run_pyabc(network, genome_size, dense):
+    """Return the proposals simulated, the CPU time, the final ESS and the model probabilities."""
     spec = resolve(FitRequest(genome_size=genome_size, **common.PUBLISHED), network.summary())
     observed = common.dense_spectrum(network.edges, network.n_nodes)
     first = 2.0 * network.n_edges
@@ -49,7 +51,7 @@ def run_pyabc(network, genome_size, dense, generations=np.inf):
     tolerance = Tolerance(first, weighted=False)
 
     def simulate(candidate, parameters):
-        seed = np.random.randint(2**53)  # noqa: NPY002 (the generator that pyABC seeds per worker)
+        seed = np.random.randint(2**53)  # noqa: NPY002 (the generator that pyABC uses)
         theta = np.array([parameters[name] for name in candidate.priors])
         edges = find_model(candidate.name).load()(genome_size, theta, seed, cap)
         sample = observe(edges, spec.observation, seed) if len(edges) <= cap else None
@@ -79,7 +81,7 @@ def run_pyabc(network, genome_size, dense, generations=np.inf):
         return pyabc.Distribution(**{k: pyabc.RV("uniform", 0, v) for k, v in widths.items()})
 
     tolerance.now = first
-    for candidate in spec.candidates:  # Load the kernels before pyABC forks.
+    for candidate in spec.candidates:  # Load the kernels before the clock starts.
         simulate(candidate, dict.fromkeys(candidate.priors, 0.5))
     sampler = pyabc.ABCSMC(
         [pyabc.FunctionModel(partial(simulate, c), name=c.name) for c in spec.candidates],
@@ -87,18 +89,19 @@ def run_pyabc(network, genome_size, dense, generations=np.inf):
         lambda x, _: x["d"],
         population_size=PARTICLES,
         eps=tolerance,
-        sampler=pyabc.MulticoreEvalParallelSampler(usable_cores()),
+        sampler=pyabc.SingleCoreSampler(),
     )
-    with tempfile.TemporaryDirectory() as folder:
+    # Inside a checkout, pyABC would ask Git for the commit, which needs a recent Git.
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
         sampler.new(f"sqlite:///{folder}/pyabc.db", {"d": 0.0})
-        started = time.perf_counter()
-        history = sampler.run(minimum_epsilon=EPSILON, max_nr_populations=generations)
-        seconds = time.perf_counter() - started
+        started = time.process_time()
+        history = sampler.run(minimum_epsilon=EPSILON)
+        seconds = time.process_time() - started
         weights = history.get_weighted_distances()["w"].to_numpy()
         shares = history.get_model_probabilities(history.max_t)["p"]
         models = {spec.candidates[m].name: share for m, share in shares.items()}
         return (
-            history.total_nr_simulations,
+            int(history.total_nr_simulations),
             seconds,
             weights.sum() ** 2 / (weights @ weights),
             models,
@@ -128,11 +131,13 @@ def compare_scorings(results):
     estimates = {}
     for scoring, runs in results.items():
         for name in ("DAC", "DACL", "SF"):
-            models = [run.models[name] for run in runs]
-            found = {f"P({name})": [(each.probability, each.standard_error) for each in models]}
-            for parameter in models[0].parameters if name != "SF" else ():
-                fits = [each.parameters[parameter] for each in models]
-                found[f"{name} {parameter}"] = [(each.mean, each.standard_error) for each in fits]
+            models = [run["models"][name] for run in runs]
+            found = {f"P({name})": [(m["probability"], m["standard_error"]) for m in models]}
+            for parameter in models[0]["parameters"] if name != "SF" else ():
+                fits = [each["parameters"][parameter] for each in models]
+                found[f"{name} {parameter}"] = [
+                    (each["mean"], each["standard_error"]) for each in fits
+                ]
             for label, pairs in found.items():
                 values, errors = np.transpose(pairs)
                 pooled = values.mean(), np.linalg.norm(errors) / len(errors)
@@ -145,42 +150,52 @@ def compare_scorings(results):
         )
 
 
+def our_fit(path, genome_size, scoring, seed):
+    """The whole command in an empty store, with its start-up and its audit."""
+    options = {"genome-size": genome_size, "particles": PARTICLES, "epsilon": EPSILON, "seed": seed}
+    options |= common.PUBLISHED | {"scoring": scoring, "workers": 1}
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["SPECTRABC_HOME"] = home
+        flags = (f"--{name}={value}" for name, value in options.items())
+        run, _, seconds, _ = common.measured("fit", path, "--no-check", *flags)
+    return run, seconds
+
+
 def main():
     options = common.parser(__doc__)
-    options.add_argument("--runs", type=int, default=5, help="of pyABC and of fast scoring")
-    options.add_argument("--exact-runs", type=int, default=2)
-    options.add_argument("--whole", action="store_true")
-    arguments = options.parse_args()
+    options.add_argument("store", type=Path)
+    for name, count in {"pyabc": 1, "quick": 10, "fast": 10, "exact": 2}.items():
+        options.add_argument(f"--{name}-runs", type=int, default=count)
+    given = options.parse_args()
     logging.getLogger("ABC").setLevel(logging.ERROR)
-    path, genome_size = common.species(arguments.folder, "hpylori")
-    network = spectrabc.read_network(path)
+    path, genome_size = common.species(given.folder, "hpylori")
+    peer = partial(completed_pyabc, spectrabc.read_network(path), genome_size)
     common.warm_up()
 
-    if not arguments.whole:
-        proposals, seconds, *_ = completed_pyabc(network, genome_size, dense=True, generations=6)
-        each = seconds / proposals
-        print(f"pyABC with eigvalsh: {1000 * each:.1f} ms of wall time a proposal ({proposals:,})")
-    totals, results = {}, {}
-    for _ in range(arguments.runs):
-        proposals, seconds, ess, models = completed_pyabc(
-            network, genome_size, dense=arguments.whole
+    totals, results, yields = defaultdict(int), defaultdict(list), []
+    for k in range(given.pyabc_runs):
+        proposals, seconds, ess, models = common.kept(
+            given.store, f"pyABC {k}", partial(peer, dense=True)
         )
-        seconds = seconds if arguments.whole else proposals * each
         show("pyABC", proposals, seconds, ess, models)
-        totals["pyABC"] = totals.get("pyABC", 0) + np.array([ess, seconds])
-    for scoring, runs in (("fast", arguments.runs), ("exact", arguments.exact_runs)):
+        totals["pyABC"] += np.array([ess, seconds, proposals])
+    for k in range(given.quick_runs):
+        found = common.kept(given.store, f"pyABC quick {k}", partial(peer, dense=False))
+        show("quick", *found)
+        yields.append((found[2], found[0]))
+    for scoring, runs in (("fast", given.fast_runs), ("exact", given.exact_runs)):
         for seed in range(runs):
-            settings = {"particles": PARTICLES, "epsilon": EPSILON, "scoring": scoring}
-            run, seconds = common.fresh_fit(path, genome_size=genome_size, seed=seed, **settings)
-            models = {name: model.probability for name, model in run.models.items()}
-            results.setdefault(scoring, []).append(run)
-            show(scoring, run.simulations, seconds, run.ess, models)
-            totals[scoring] = totals.get(scoring, 0) + np.array([run.ess, seconds])
-    rates = {label: ess / seconds for label, (ess, seconds) in totals.items()}
+            run, seconds = our_fit(path, genome_size, scoring, seed)
+            models = {name: model["probability"] for name, model in run["models"].items()}
+            results[scoring].append(run)
+            show(scoring, run["simulations"], seconds, run["ess"], models)
+            totals[scoring] += np.array([run["ess"], seconds, run["simulations"]])
+    rates = {label: ess / seconds for label, (ess, seconds, _) in totals.items()}
+    if yields:
+        (ess, proposals), whole = np.sum(yields, axis=0), totals["pyABC"]
+        rates["pyABC, at the quick runs' ESS a proposal"] = ess / proposals * whole[2] / whole[1]
     for label, rate in rates.items():
-        print(
-            f"{label:<8}{rate:7.3f} effective samples a second, {rate / rates['pyABC']:.1f} x pyABC"
-        )
+        print(f"{label}: {rate:.3f} effective samples a second, {rate / rates['pyABC']:.1f} x")
     if len(results) == 2:
         compare_scorings(results)
 
