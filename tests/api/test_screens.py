@@ -111,7 +111,7 @@ UNRELATED = spectrabc.simulate("LPA", GENOME, {"m": 2}, seed=2)
         ([SCREENS[1], UNRELATED], "an unrelated network would share about"),
         ([read_network(SCREENS[:2]), SCREENS[2]], "already several screens"),
         ([read_network(SCREENS[0], giant_component=True), SCREENS[1]], "must each be whole"),
-        (SCREENS * 3, "from 1 to 8 screens, not 9"),
+        (SCREENS * 3, "The limit is 8 screens, and 9 were given"),
     ],
 )
 def test_screens_that_would_give_a_wrong_size_are_refused(screens, cause):

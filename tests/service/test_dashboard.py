@@ -576,6 +576,15 @@ def test_several_files_are_pooled_or_refused(browser, server, tmp_path):
         expect(page.get_by_label("Prior of false_share_2")).to_have_value("fixed(0.1)")
 
 
+def test_too_many_files_are_refused_unsent(browser, server):
+    empty = [{"name": f"{k}.tsv", "mimeType": "text/plain", "buffer": b""} for k in range(9)]
+    with visit(browser, f"{server.url}/#/new") as page:
+        sign_in(page)
+        page.get_by_label("File of interactions").set_input_files(empty)
+        alert = page.get_by_role("alert").filter(visible=True)
+        assert alert.inner_text() == "The limit is 8 screens, and 9 were given."
+
+
 def test_an_empty_dashboard_offers_the_yeast_screens(browser, home):
     with (
         Server("--workers", 1, SPECTRABC_HOME=home) as empty,

@@ -23,12 +23,17 @@ def test_network_ids_are_pooled_as_files_are(home, files):
             ({"network_ids": [ids[0], ids[0]]}, 422, "repeats"),
             ({"network_ids": [ids[0], "absent"]}, 404, "no network 'absent'"),
             ({"network_ids": []}, 422, "at least 1"),
+            ({"network_ids": ids * 3}, 422, "The limit is 8 screens, and 9 were given"),
             ({"network_ids": ids, "network_id": ids[0]}, 422, "either network_id or network_ids"),
             ({}, 422, "either network_id or network_ids"),
         ]:
             answer = server.http.post("/runs", json={"genome_size": 300, **body})
             assert answer.status_code == status
             assert cause in answer.json()["detail"]
+        client = spectrabc.Client(server.url)
+        assert client._upload(files[0].with_name("*.tsv"), {}) == pooled.json()["id"]
+        with pytest.raises(spectrabc.InputError, match="The limit is 8 screens"):
+            client.fit(["absent.tsv"] * 9, genome_size=300)
         run = server.http.post("/runs", json={"network_ids": ids, **OPTIONS}).json()
         assert run["provenance"]["network"] == pooled.json()
         server.cancel(run["id"])

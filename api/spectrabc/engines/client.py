@@ -14,6 +14,7 @@ from spectrabc.present.text.progress import JobWatcher, Watcher, watching
 from spectrabc.readers.config import fit_options
 from spectrabc.readers.options import ReadOptions
 from spectrabc.readers.paths import user_path
+from spectrabc.readers.sources import screens_in
 from spectrabc.results import Result, run_id
 from spectrabc_shared import limits, settings
 from spectrabc_shared.errors import HTTP_STATUSES, InputError, LimitError, UnavailableError
@@ -163,13 +164,14 @@ class Client:
         with watching(progress) as watch:
             return kind.answer_of(self._poll(job, f"/jobs/{job.id}", watch, goes_on))
 
-    def _upload(self, path: object, reading: ReadKeywords) -> str:
-        """A list of paths is several screens, which the server pools."""
-        if isinstance(path, list | tuple) and path:
-            ids = [self._upload(each, reading) for each in path]
-            if len(ids) == 1:
-                return ids[0]
-            return str(self._call("POST", "/networks/pooled", json={"network_ids": ids})["id"])
+    def _upload(self, source: object, reading: ReadKeywords) -> str:
+        """The network's id. The server pools several screens into one."""
+        ids = [self._upload_file(each, reading) for each in screens_in(source)]
+        if len(ids) == 1:
+            return ids[0]
+        return str(self._call("POST", "/networks/pooled", json={"network_ids": ids})["id"])
+
+    def _upload_file(self, path: object, reading: ReadKeywords) -> str:
         if not isinstance(path, str | os.PathLike):
             raise InputError("A server takes a network as a file: give its path.")
         fields = {

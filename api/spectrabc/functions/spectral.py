@@ -10,6 +10,7 @@ from spectrabc.engines.inline import run_stages
 from spectrabc.keywords import FilePath, SpectrumKeywords, documented, given
 from spectrabc.present.text.spectral import spectrum_report
 from spectrabc.readers import ReadOptions, read_network, split_reading
+from spectrabc.readers.paths import matching
 from spectrabc.results import Printed, run_id
 from spectrabc_scheduler.jobs.spectrum.planning import resolve
 from spectrabc_scheduler.jobs.spectrum.stages import stages
@@ -62,9 +63,11 @@ def spectrum(
     fields, reading = split_reading(given(options))
     run = options.get("run")
     request = spectra.SpectraRequest.parse(fields | ({} if run is None else {"run": run_id(run)}))
+    # As in a shell, a pattern's files are laid over each other, and not pooled.
+    sources = [each for source in (network, *others) for each in matching(source)]
     if client := client_of(server, run):
-        return Spectrum.of(client.spectrum([network, *others], request, reading, progress))
-    networks = [read_network(source, **reading) for source in (network, *others)]
+        return Spectrum.of(client.spectrum(sources, request, reading, progress))
+    networks = [read_network(source, **reading) for source in sources]
     summaries = [each.summary() for each in networks]
     settings = resolve(request, summaries, _posterior(summaries[0], request))
     remaining = stages(settings, [(each.edges, each.n_nodes) for each in networks])

@@ -12,7 +12,8 @@ from spectrabc.keywords import ReadKeywords, documented
 from spectrabc.readers.options import ReadOptions
 from spectrabc_shared.problem.network import Network
 lazy from spectrabc.readers.files import read_file, read_path
-lazy from spectrabc.readers.memory import read_object, several
+lazy from spectrabc.readers.memory import read_object
+lazy from spectrabc.readers.sources import screens_in
 lazy from spectrabc_shared.problem.pooling import pool_screens
 
 __all__ = ["ReadOptions", "read_network", "read_upload", "split_reading"]
@@ -23,14 +24,18 @@ def read_network(source: object, **options: Unpack[ReadKeywords]) -> Network:
     """Read a path, a NetworkX graph, a SciPy sparse matrix or a table of edges.
 
     A list of them is several screens of one organism, which are pooled by their proteins' names.
+    So is a pattern such as "screens/*.tsv", whose files are taken in order of name.
 
     Raises `InputError`, naming the cause, if the source is unreadable or ambiguous.
     """
-    if screens := several(source):
-        return pool_screens([read_network(each, **options) for each in screens])
+    chosen = ReadOptions.parse(options)
+    return pool_screens([_read_one(each, chosen) for each in screens_in(source)])
+
+
+def _read_one(source: object, options: ReadOptions) -> Network:
     if isinstance(source, str | os.PathLike):
-        return read_path(os.fsdecode(source), ReadOptions.parse(options))
-    return read_object(source, ReadOptions.parse(options))
+        return read_path(os.fsdecode(source), options)
+    return read_object(source, options)
 
 
 def split_reading(options: Mapping[str, object]) -> tuple[dict[str, object], ReadKeywords]:

@@ -1,8 +1,8 @@
 """Networks that are already Python objects. No library is imported just to test a type."""
 
+import os
 import sys
 from collections.abc import Iterable, Mapping, Sized
-from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -16,23 +16,10 @@ from spectrabc.readers.header import layout_at, names_the_proteins
 from spectrabc.readers.matrix import is_matrix, read_matrix, weighted_pairs
 from spectrabc.readers.options import ReadOptions
 from spectrabc.readers.pairs import Pairs, build_network
+from spectrabc.readers.sources import FLAT_LIST
 from spectrabc.readers.tables import read_grid, read_laid_out
 from spectrabc_shared.errors import InputError
 from spectrabc_shared.problem.network import Network
-
-
-def several(source: object) -> list[object]:
-    """The networks in a list. Empty for anything else, such as a list of edges."""
-    listed = isinstance(source, list | tuple) and not any(map(_is_row, source))
-    return list(source) if listed else []  # type: ignore[call-overload]
-
-
-def _is_row(item: object) -> bool:
-    if isinstance(item, list):  # A list of many pairs is a table of its own.
-        return len(item) <= 3 or not isinstance(item[0], tuple | list)
-    if isinstance(item, np.ndarray):
-        return item.ndim < 2
-    return item is None or isinstance(item, tuple | set | frozenset | Mapping | Number)
 
 
 def read_object(source: Any, options: ReadOptions) -> Network:
@@ -103,6 +90,8 @@ def _header_and_records(source: Any) -> tuple[list[str], list[Any]]:
         records = list(source)
         if all(isinstance(row, tuple | list | set | frozenset | np.ndarray) for row in records):
             return [], records
+        if isinstance(records[0], os.PathLike):  # As from Path.glob, which has no fixed order.
+            raise InputError(FLAT_LIST)
     raise InputError(
         "a network is a path, a NetworkX graph, a SciPy sparse matrix or a table with two proteins "
         f"in each row, which this {type(source).__name__} is not"

@@ -19,6 +19,7 @@ from spectrabc.rest.guard import ASSETS_PATH
 from spectrabc.rest.wire import Service, problems
 from spectrabc_scheduler.jobs import analyses
 from spectrabc_scheduler.jobs.fit import runs
+from spectrabc_shared import limits
 from spectrabc_shared.jobs.calibration import CalibrationRequest
 from spectrabc_shared.problem.spec import FitRequest
 
@@ -53,6 +54,7 @@ def get_dashboard(request: Request) -> HTMLResponse:
         needs_token=request.app.state.needs_token,
         vega_version=vega.VERSION,
         formats=get_args(Format),
+        most_screens=limits.MAX_SCREENS,
         fit=FitRequest.model_json_schema()["properties"],
         calibration=CalibrationRequest.model_json_schema()["properties"],
     )

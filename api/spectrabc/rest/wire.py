@@ -3,15 +3,26 @@
 from typing import Annotated, Any, Literal, Self
 
 from fastapi import Depends, Query, Request, UploadFile
-from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, create_model, model_validator
 
 from spectrabc.readers import ReadOptions
 from spectrabc_scheduler.engine.service import Scheduler
 from spectrabc_shared import limits
+from spectrabc_shared.problem.pooling import check_screen_count
 from spectrabc_shared.problem.spec import FitRequest
 from spectrabc_shared.results.run import Document
 
-NetworkIds = Annotated[list[str], Field(min_length=1, max_length=limits.MAX_SCREENS)]
+
+def _within_the_limit(ids: list[str]) -> list[str]:
+    check_screen_count(len(ids))  # Pydantic's own message would speak of a list's items.
+    return ids
+
+
+NetworkIds = Annotated[
+    list[str],
+    Field(min_length=1, json_schema_extra={"maxItems": limits.MAX_SCREENS}),
+    AfterValidator(_within_the_limit),
+]
 _EXAMPLE: dict[str, Any] = {
     "network_id": "3f6a1c0de49b2a77",
     "genome_size": 1600,

@@ -73,9 +73,13 @@ def pool_screens(screens: Sequence[Network]) -> Network:
     )
 
 
+def check_screen_count(count: int) -> None:
+    if count > limits.MAX_SCREENS:
+        raise InputError(f"The limit is {limits.MAX_SCREENS} screens, and {count:,} were given.")
+
+
 def _check_parts(screens: Sequence[Network]) -> None:
-    if not 1 <= len(screens) <= limits.MAX_SCREENS:
-        raise InputError(f"A fit takes from 1 to {limits.MAX_SCREENS} screens, not {len(screens)}.")
+    check_screen_count(len(screens))
     if any(each.screens for each in screens):
         raise InputError("One of these networks is already several screens. Give each by itself.")
     if any(each.reading.options.get("giant_component") for each in screens):

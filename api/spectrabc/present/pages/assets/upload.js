@@ -45,7 +45,7 @@ export function offerNetworks({ upload: form, reading, earlier, ...parts }, chan
   async function upload() {
     const mine = ++turn;
     const files = [...form.file.files];
-    const answer = send(files, new FormData(form));
+    const answer = send(files, new FormData(form), Number(form.file.dataset.most));
     const outcome = answer.then((found) => [found], (error) => [undefined, error]);
     await still();
     if (mine !== turn) return;
@@ -120,7 +120,8 @@ export function offerNetworks({ upload: form, reading, earlier, ...parts }, chan
 }
 
 /** Each file is read with the same options. Several are then pooled, as screens of one organism. */
-async function send(files, body) {
+async function send(files, body, most) {
+  if (files.length > most) throw new Error(`The limit is ${most} screens, and ${files.length} were given.`);
   const found = [];
   for (const file of files) {
     body.set("file", file);
