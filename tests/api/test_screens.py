@@ -146,6 +146,19 @@ def test_options_for_one_file_are_refused(option):
     assert refusal.value.fields.keys() == option.keys()
 
 
+def test_an_export_of_one_file_and_one_of_several_are_not_exchanged(database, files, tmp_path):
+    for exported, given, cause in [
+        (files[0], files, "a fit of one file, .* several screens"),
+        (files[0], read_network(files), "a fit of one file, .* several screens"),
+        (files, files[0], "a fit of 3 screens, .* one file"),
+    ]:
+        run = runs.get(database, in_process.start(database, exported, **OPTIONS).job.id)
+        (config := tmp_path / "run.json").write_text(export_text(run, "json", None, None))
+        for function in spectrabc.plan_fit, spectrabc.fit:
+            with pytest.raises(InputError, match=f"run.json was exported from {cause}"):
+                function(given, config=config, workers=1)
+
+
 def test_a_prior_goes_to_every_screen_unless_one_has_its_own():
     priors = {"false_share_2": 0.3, "false_share": 0.1, "sensitivity_3": "loguniform(0.2, 0.5)"}
     spec = resolved(priors=priors)

@@ -70,7 +70,7 @@ class Client:
         **options: Unpack[FitKeywords],
     ) -> Result:
         """Upload a file, fit it and wait. After KeyboardInterrupt the run goes on at the server."""
-        request, reading = fit_options(config, options)
+        request, reading = fit_options(config, options, network)
         refuse_registered(request.models)
         body = {"network_id": self._upload(network, reading), **request.model_dump(mode="json")}
         key = {"Idempotency-Key": secrets.token_hex(16)}

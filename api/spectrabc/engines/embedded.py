@@ -35,7 +35,7 @@ class Embedded:
         progress: bool | Watcher = True,
         **options: Unpack[FitKeywords],
     ) -> Result:
-        request, reading = fit_options(config, options)
+        request, reading = fit_options(config, options, network)
         pool = plan_pool(request.device, self.workers)
         # Start the pool first, so that it loads the compiler while this process reads the network.
         with pool.start(quiet=not progress) as executor:

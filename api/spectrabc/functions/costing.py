@@ -45,7 +45,7 @@ def plan_fit(
 
     With `server`, a URL or a `Client`, the pilot runs on its workers. Otherwise nothing is stored.
     """
-    request, reading = fit_options(config, options)
+    request, reading = fit_options(config, options, network)
     if client := client_of(server, workers=workers):
         return FitPlan(**dict(client.cost(network, request, reading, progress)))
     pool, observed = plan_pool(request.device, workers), read_network(network, **reading)

@@ -11,8 +11,10 @@ from pydantic import ValidationError
 from spectrabc.keywords import FilePath, ReadKeywords
 from spectrabc.readers import split_reading
 from spectrabc.readers.paths import user_path
+from spectrabc.readers.sources import screens_in
 from spectrabc_scheduler.jobs.fit.repeating import repeating_options
 from spectrabc_shared.errors import InputError, describe_invalid
+from spectrabc_shared.problem.network import Network
 from spectrabc_shared.problem.observation import ASSAYS
 from spectrabc_shared.problem.screens import unnumbered
 from spectrabc_shared.problem.spec import FitRequest, as_exported, flatten_priors
@@ -20,14 +22,34 @@ from spectrabc_shared.results.run import Run
 
 
 def fit_options(
-    path: FilePath | None, options: Mapping[str, Any]
+    path: FilePath | None, options: Mapping[str, Any], network: object = None
 ) -> tuple[FitRequest, ReadKeywords]:
-    """The request that a config file and options make, and the options that are the reader's."""
-    fields, reading = split_reading(read_config(path, options))
-    return FitRequest.parse(fields), reading
+    """The request that a config file and options make, and the options that are the reader's.
+
+    If the `network` to be fitted is given, an exported run must suit it.
+    """
+    fields, reading = split_reading(_read_config(path, options))
+    request = FitRequest.parse(fields)
+    if path and request.expected_network and network is not None:
+        _check_export(path, len(request.expected_network.screen_ids), network)
+    return request, reading
 
 
-def read_config(path: FilePath | None, options: Mapping[str, Any]) -> dict[str, Any]:
+def _check_export(path: FilePath, exported_screens: int, network: object) -> None:
+    """One file and several screens have different assays. Refusing an option of the export by its
+    name would not help a user who never gave it."""
+    first, *others = screens_in(network)
+    several = bool(others or (isinstance(first, Network) and first.screens))
+    if several != bool(exported_screens):
+        then = f"{exported_screens} screens" if exported_screens else "one file"
+        raise InputError(
+            f"{path} was exported from a fit of {then}, and its observation, assay priors and "
+            f"tolerances do not suit {'several screens' if several else 'one file'}. Fit without "
+            "it, and give the options that you still want."
+        )
+
+
+def _read_config(path: FilePath | None, options: Mapping[str, Any]) -> dict[str, Any]:
     """The fields of a TOML or JSON file, overridden by the options that are not None."""
     fields, options = _load(user_path(path)) if path else {}, flatten_priors(options)
     if "provenance" in fields:
