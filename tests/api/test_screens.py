@@ -13,6 +13,8 @@ from spectrabc import InputError, read_network
 from spectrabc.documents.comparison import compare_runs
 from spectrabc.documents.exports import export_text
 from spectrabc.documents.listing import search
+from spectrabc.present.findings import sentence
+from spectrabc.present.pages.methods import methods
 from spectrabc.present.pages.report import report_html
 from spectrabc.present.run_view import RunView
 from spectrabc_scheduler.jobs import analyses
@@ -23,7 +25,10 @@ from spectrabc_scheduler.smc.reserve import Reserve
 from spectrabc_scheduler.store.database import Database
 from spectrabc_shared.jobs.kinds import CALIBRATE, SPECTRUM
 from spectrabc_shared.problem.network import Fingerprint
+from spectrabc_shared.problem.observation import joint_assay
+from spectrabc_shared.problem.screens import unnumbered
 from spectrabc_shared.problem.spec import FitRequest, Stopping, resolve
+from spectrabc_shared.results.findings import Finding
 from tests.api import in_process
 from tests.statistics import Z
 from tests.worker import plain_screens
@@ -159,6 +164,28 @@ def test_an_export_of_one_file_and_one_of_several_are_not_exchanged(database, fi
                 function(given, config=config, workers=1)
 
 
+def test_an_uninformed_parameter_is_named_once_with_its_screens():
+    names = ["protein_effect", "bait_share_1", "bait_spread_2", "bait_share_3"]
+    vague = [{"model": "DAC", "parameter": "delta"}]
+    vague += [{"model": "the assay", "parameter": name} for name in names]
+    assert sentence(Finding.of("notes", "still_prior", parameters=vague)).startswith(
+        "The data left DAC's delta, the screens' protein_effect, bait_share (screens 1 and 3) and "
+        "bait_spread (screen 2) uninformed"
+    )
+
+
+def test_the_methods_say_which_parameters_the_screens_share(database, files):
+    lease = in_process.start(database, files, **OPTIONS, priors={"false_share_2": 0.1})
+    text = methods(RunView(runs.get(database, lease.job.id), []))[0]
+    assert f"screen1.tsv ({len(SCREENS[0])} interactions)" in text
+    assert "grown to 300 proteins and screened 3 times" in text
+    shared, own = text.split("The screens shared ")[1].split("Each had its own ")
+    for name in (each.name for each in joint_assay(3).parameters):
+        assert unnumbered(name) in (shared if unnumbered(name) == name else own)
+    assert "false_share_2 ~ fixed(0.1)" in own
+    assert "sensitivity ~ loguniform(0.001, 1)" in own
+
+
 def test_a_prior_goes_to_every_screen_unless_one_has_its_own():
     priors = {"false_share_2": 0.3, "false_share": 0.1, "sensitivity_3": "loguniform(0.2, 0.5)"}
     spec = resolved(priors=priors)
@@ -211,6 +238,8 @@ def test_the_terminal_the_report_and_the_exports_give_each_screen(fitted):
     for text in str(run), report_html(view):
         assert all(words in text for words in ("One more would add", "3. screen3.tsv"))
         assert "Together the 3 screens saw" in text
+    text = " ".join(methods(view))
+    assert all(words in text for words in ("size was scaled by 4", "kernel for each screen"))
     header = export_text(run, "csv", None, lambda _: view.particles).splitlines()[0]
     assert {"detectability_spread", "screened_share_3"} <= set(header.split(","))
     assert search(runs.entries(database), "screen2.tsv").keys() >= {run.id}

@@ -19,11 +19,13 @@ from spectrabc.present.wording import (
     stop_cause,
 )
 from spectrabc_shared.jobs.calibration import WHOLE_EDGES
+from spectrabc_shared.problem.screens import SHARED, unnumbered
 from spectrabc_shared.results.findings import Finding, Kind, WithFindings
 from spectrabc_shared.words import listed
 
 FrontEnd = Literal["terminal", "python", "page", "report"]
 
+_ASSAY = "the assay"  # What a finding gives as the model of an assay's parameter.
 _SHARE = "{count} of {total} data sets ({share:.0%}; 95% interval {lower:.0%} to {upper:.0%})"
 _OTHER_NETWORK = "This network is not the one that the settings were exported with: it has "
 _NOT_EXACT = "so its seed repeats the posterior statistically, not bit for bit."
@@ -144,6 +146,26 @@ def _named(v: dict[str, Any]) -> str:
     return f"{v['model']}'s {v['parameter']}"
 
 
+def _which(v: _Values) -> str:
+    """A parameter that each of several screens has is named once, with those screens."""
+    screens: dict[tuple[str | None, str], list[str]] = {}
+    for each in v["parameters"]:
+        name = each["parameter"]
+        stem = unnumbered(name) if each["model"] == _ASSAY else name
+        numbers = screens.setdefault((each["model"], stem), [])
+        if stem != name:
+            numbers.append(name.removeprefix(f"{stem}_"))
+    names, owner = [], "the screens' "
+    for (model, stem), numbers in screens.items():
+        if numbers or (model == _ASSAY and stem in [each.name for each in SHARED]):
+            where = f" (screen{'s' * (len(numbers) > 1)} {listed(numbers)})" if numbers else ""
+            names.append(f"{owner}{stem}{where}")
+            owner = ""
+        else:
+            names.append(_named({"model": model, "parameter": stem}))
+    return listed(names)
+
+
 def _goal(v: _Values) -> str:
     if v["min_acceptance"] is None:
         return f"the tolerance of {v['floor']:.3g}"
@@ -171,7 +193,7 @@ _PHRASES: dict[str, Callable[[_Values], str]] = {
     "engine": lambda v: "Client(URL)" if v["served"] else "spectrabc",
     "waiting": lambda v: f"Waiting for a {v['device']} worker.".replace("auto ", ""),
     "device_flag": lambda v: "" if v["device"] == "auto" else f" --device {v['device']}",
-    "which": lambda v: listed(map(_named, v["parameters"])),
+    "which": _which,
     "named": _named,
     "names": lambda v: ", ".join(v["models"]),
     "cause": stop_cause,

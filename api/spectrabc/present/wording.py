@@ -7,7 +7,7 @@ from spectrabc_shared.jobs.prediction import FALSE_ALARM, Check, ModelPrediction
 from spectrabc_shared.problem.distances import LEARNED
 from spectrabc_shared.problem.priors import Prior
 from spectrabc_shared.problem.screens import unnumbered
-from spectrabc_shared.problem.spec import Candidate, RunSpec
+from spectrabc_shared.problem.spec import Candidate
 from spectrabc_shared.results.run import (
     FEWEST_FOR_INTERVAL,
     Audit,
@@ -181,10 +181,10 @@ def audit_words(audit: Audit, run: Run) -> str:
     )
 
 
-def assay_priors_words(spec: RunSpec, link: str = " ") -> Iterator[str]:
+def assay_priors_words(stated: Mapping[str, Prior], link: str = " ") -> Iterator[str]:
     """A prior that all the screens have is given once, without their numbers."""
     groups: dict[str, dict[str, Prior]] = {}
-    for name, prior in spec.stated_assay_priors().items():
+    for name, prior in stated.items():
         groups.setdefault(unnumbered(name), {})[name] = prior
     for stem, priors in groups.items():
         alike = len(set(priors.values())) == 1

@@ -18,6 +18,7 @@ from spectrabc_shared.jobs.prediction import FALSE_ALARM, Prediction
 from spectrabc_shared.problem.distances import ADJACENCY, DISTANCES, EDGE_FACTOR, LEARNED
 from spectrabc_shared.problem.models import ModelSpec
 from spectrabc_shared.problem.observation import declared_assay, describe_sample
+from spectrabc_shared.problem.screens import emphasis, unnumbered
 from spectrabc_shared.problem.spec import RunSpec
 from spectrabc_shared.problem.statistics import STATISTICS, screen_statistics
 from spectrabc_shared.results.run import Run
@@ -54,12 +55,14 @@ def _data(run: Run) -> Iterator[str]:
     network = run.provenance.network
     source = f", read from {network.name} ({network.format})" if network.name else ""
     if network.screens:
-        sizes = (f"{n} ({s.edges:,})" for n, s in zip(network.labels, network.screens, strict=True))
-        source = f", pooled by name from the screens {listed(sizes)}"
+        screens = zip(network.labels, network.screens, strict=True)
+        sizes = listed(f"{name} ({each.edges:,} interactions)" for name, each in screens)
+        source = f", pooled by protein name from {len(network.screens)} screens: {sizes}"
     if network.options:
         chosen = listed(f"{name} = {value}" for name, value in network.options.items())
-        source += f" with {chosen}"
-    yield f"The data were {network.edges:,} interactions among {network.nodes:,} proteins{source}."
+        source += f", each read with {chosen}" if network.screens else f" with {chosen}"
+    edges = f"{network.edges:,} {'distinct ' if network.screens else ''}interactions"
+    yield f"The data were {edges} among {network.nodes:,} proteins{source}."
     if dropped := [f"{why.replace('_', ' ')} ({n:,})" for why, n in network.dropped.items() if n]:
         yield f"We dropped {listed(dropped)}."
 
@@ -80,22 +83,42 @@ def _models(spec: RunSpec, definitions: Mapping[str, ModelSpec]) -> Iterator[str
         yield "The models had equal prior probabilities."
     if priors := listed(priors_words(candidates, " ~ ")):
         yield f"The parameters' priors were {priors}."
-    yield (
-        f"Each network was grown to {observation.genome_size:,} proteins and cut to "
-        f"{describe_sample(observation)} "
-        f"(the {observation.scheme} scheme)."
-    )
-    subject = "Each" if observation.screens else "The"
-    yield f"{subject} screen was assumed to {declared_assay(observation).description}."
-    if priors := listed(assay_priors_words(spec, " ~ ")):
-        yield f"Its parameters were inferred with the models', under the priors {priors}."
-    if observation.baits is not None:
-        yield f"A sample had to have about as many baits as the data's {observation.baits:,}."
+    yield from _screens(spec) if observation.screens else _one_screen(spec)
     if limit := observation.edge_limit:
         yield (
             f"The prior excluded whole networks with over {limit:,} interactions (a mean degree of "
             f"{observation.max_mean_degree:.3g})."
         )
+
+
+def _one_screen(spec: RunSpec) -> Iterator[str]:
+    observation = spec.observation
+    yield (
+        f"Each network was grown to {observation.genome_size:,} proteins and cut to "
+        f"{describe_sample(observation)} (the {observation.scheme} scheme)."
+    )
+    yield f"The screen was assumed to {declared_assay(observation).description}."
+    if priors := listed(assay_priors_words(spec.assay_priors, " ~ ")):
+        yield f"Its parameters were inferred with the models', under the priors {priors}."
+    if observation.baits is not None:
+        yield f"A sample had to have about as many baits as the data's {observation.baits:,}."
+
+
+def _screens(spec: RunSpec) -> Iterator[str]:
+    observation, stated = spec.observation, spec.stated_assay_priors()
+    shared = {name: prior for name, prior in stated.items() if unnumbered(name) == name}
+    own = {name: prior for name, prior in stated.items() if name not in shared}
+    yield (
+        f"Each network was grown to {observation.genome_size:,} proteins and screened "
+        f"{len(observation.screens)} times. Each simulated screen went on until it had as many "
+        "interactions as its file, so its sensitivity was an outcome, within its prior's range."
+    )
+    yield f"Each screen was assumed to {declared_assay(observation).description}."
+    yield (
+        "The assays' parameters were inferred with the models'. The screens shared "
+        f"{listed(assay_priors_words(shared, ' ~ '))}. Each had its own "
+        f"{listed(assay_priors_words(own, ' ~ '))}."
+    )
 
 
 def _distance(run: Run) -> Iterator[str]:
@@ -106,6 +129,8 @@ def _distance(run: Run) -> Iterator[str]:
         yield from _learning(run)
     else:
         yield f"The distance was {distance.definition}."
+    if network.screens:
+        yield "Spectra, and the number of interactions, were those of the union of the screens."
     if unseen := spec.observation.sample_size - network.nodes:
         yield f"The data were padded with {counted(unseen, 'protein')} without a partner."
     if distance.spectral:
@@ -137,6 +162,12 @@ def _learning(run: Run) -> Iterator[str]:
         "that range of interactions, and was also within a spectral distance of "
         f"{_plain(found.spectral_epsilon)}."
     )
+    if (factors := emphasis(run.provenance.settings.observation)).parameters:
+        own = listed(dict.fromkeys(f"{each:.2g}" for each in factors.parameters.values()))
+        yield (
+            f"In that distance the estimate of the size was scaled by {factors.size:g}, and those "
+            f"of each screen's own parameters by {own}."
+        )
     yield f"Another {found.held_out:,} samples were held out."
     yield (
         "Each later generation kept the particles of the one before that met its tolerance. Within "
@@ -158,6 +189,8 @@ def _sampler(run: Run) -> Iterator[str]:
                 "Parameters were perturbed on their priors' quantiles, by a Gaussian kernel with "
                 f"{spec.kernel} covariance."
             )
+            if spec.observation.screens:
+                yield "There was a separate kernel for each screen's own parameters."
         if len(spec.candidates) > 1:
             yield _MOVES[spec.model_move]
     if len(spec.candidates) > 1 and run.generations and run.generations[-1].evidence is not None:

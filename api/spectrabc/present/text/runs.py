@@ -207,7 +207,7 @@ def _bayes_factors(run: Run) -> str:
 
 def _priors(run: Run) -> str:
     settings, candidates = run.provenance.settings, run.provenance.settings.candidates
-    parts = [*priors_words(settings.candidates), *assay_priors_words(settings)]
+    parts = [*priors_words(candidates), *assay_priors_words(settings.stated_assay_priors())]
     if limit := settings.observation.edge_limit:
         parts.append(f"at most {limit:,} interactions in all")
     if len({candidate.probability for candidate in candidates}) > 1:
