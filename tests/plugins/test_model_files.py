@@ -9,9 +9,11 @@ import pytest
 
 import spectrabc
 from spectrabc import steps
+from spectrabc_shared.problem.model_files import register_file
 from tests import command
 from tests.api import in_process
 from tests.plugins.test_fitting import MODEL, WGD
+from tests.service.stack import Server
 from tests.test_docs import commands
 
 SMALL = ["--particles=20", "--max-generations=2", "--workers=1", "--no-check", "--seed=1"]
@@ -122,3 +124,14 @@ def test_a_files_model_is_fitted_by_default_and_never_sent(tmp_path, capsys, mon
     code, _, error = in_process.command(capsys, "fit", "mine.py", *options)
     assert code == 2
     assert "PLAIN was given as code" in error
+
+
+def test_a_server_given_the_file_describes_its_model(database, home, tmp_path):
+    (file := tmp_path / "mine.py").write_text(PLAIN)
+    register_file(file)
+    edges = spectrabc.simulate("PLAIN", 60, seed=1)
+    options = {"genome_size": 60, "particles": 10, "max_generations": 1, "check": False, "seed": 1}
+    run = in_process.fit(database, edges, models="PLAIN", **options)
+    with Server("--workers", 1, "--model-file", file, SPECTRABC_HOME=home) as server:
+        summary, *_ = server.get(f"/dashboard/runs/{run.id}")["content"]["sections"]
+    assert "A random tree (PLAIN)" in summary["html"]

@@ -30,7 +30,7 @@ _COMMANDS = (
 )
 _GROWING = (
     *(fitting.fit, fitting.resume, analyses.predict, analyses.regrow, analyses.calibrate),
-    *(reporting.report, networks.spectrum, networks.simulate, networks.models),
+    *(reporting.report, networks.spectrum, networks.simulate, networks.models, service.serve),
 )
 
 
