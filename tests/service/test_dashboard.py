@@ -576,6 +576,40 @@ def test_several_files_are_pooled_or_refused(browser, server, tmp_path):
         expect(page.get_by_label("Prior of false_share_2")).to_have_value("fixed(0.1)")
 
 
+def test_typed_priors_outlast_a_change_of_files(browser, server, tmp_path):
+    files = plain_screens.written(tmp_path, test_screens.SCREENS)
+    with visit(browser, f"{server.url}/#/new") as page:
+
+        def choose(*numbers):
+            page.get_by_label("File of interactions").set_input_files([files[k] for k in numbers])
+            edges = spectrabc.read_network([files[k] for k in numbers]).n_edges
+            expect(page.locator("[data-part=reading] dd").nth(1)).to_have_text(str(edges))
+
+        def typed():
+            fields = page.locator("[data-part=assayPriors] input")
+            return dict(
+                fields.evaluate_all("all => all.flatMap(f => f.value ? [[f.name, f.value]] : [])")
+            )
+
+        sign_in(page)
+        page.get_by_text("The screen", exact=True).press("Enter")
+        page.get_by_label("Prior of bait_spread").fill("1")
+        choose(0, 1)
+        assert typed() == {"priors.bait_spread": "1"}
+        expect(page.get_by_label("Prior of bait_spread_2")).to_have_attribute("placeholder", "1")
+        page.get_by_label("Prior of protein_effect").fill("0.5")
+        page.get_by_label("Prior of false_share_1").fill("0.1")
+        page.get_by_label("Prior of false_share_2").fill("0.2")
+        choose(2)
+        assert typed() == {"priors.bait_spread": "1"}
+        choose(1, 2)  # A screen's own prior goes with its file, and not with its number.
+        general = {"priors.bait_spread": "1", "priors.protein_effect": "0.5"}
+        assert typed() == general | {"priors.false_share_1": "0.2"}
+        button(page, "Clear the settings").press("Enter")
+        choose(0, 1)
+        assert typed() == {}
+
+
 def test_too_many_files_are_refused_unsent(browser, server):
     empty = [{"name": f"{k}.tsv", "mimeType": "text/plain", "buffer": b""} for k in range(9)]
     with visit(browser, f"{server.url}/#/new") as page:

@@ -24,11 +24,12 @@ from spectrabc_shared.jobs.kinds import Job
 from spectrabc_shared.problem.builtin_models import DEFAULT_MODELS
 from spectrabc_shared.problem.catalogue import catalogue
 from spectrabc_shared.problem.models import Parameter
-from spectrabc_shared.problem.observation import IMPERFECT
+from spectrabc_shared.problem.observation import IMPERFECT, joint_assay
 from spectrabc_shared.problem.priors import parse_prior
-from spectrabc_shared.problem.screens import SCREENED_SHARE, SHARED
+from spectrabc_shared.problem.screens import sensitivity_priors, unnumbered
 from spectrabc_shared.problem.spec import FitRequest, resolve
 from spectrabc_shared.results.run import Document, Run, Worker
+from spectrabc_shared.types import Screen
 
 router = APIRouter(prefix="/dashboard", include_in_schema=False)
 
@@ -65,9 +66,14 @@ def list_choices() -> dict[str, Any]:
         for name, model in catalogue().items()
     ]
     assay = list(map(_described, IMPERFECT.parameters))
-    shared, own = (list(map(_described, each)) for each in (SHARED, [SCREENED_SHARE]))
-    sensitivity = assay[0] | {"meaning": f"a loguniform range for the {assay[0]['meaning']}"}
-    of_screen = [sensitivity | {"prior": None}, *assay[1:], *own]
+    # With several screens, sensitivity is no parameter of the assay, but it takes a prior.
+    meaning = f"a loguniform range for the {assay[0]['meaning']}"
+    (usual,) = sensitivity_priors((Screen(edges=1),)).values()
+    shared: list[dict[str, Any]] = []
+    of_screen = [assay[0] | {"meaning": meaning, "prior": str(usual)}]
+    for each in joint_assay(1).parameters:
+        stem = unnumbered(each.name)
+        (shared if stem == each.name else of_screen).append(_described(each) | {"name": stem})
     return {"models": models, "assay": assay, "shared": shared, "ofScreen": of_screen}
 
 

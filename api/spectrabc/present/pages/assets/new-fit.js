@@ -5,7 +5,8 @@ import { offerCost } from "./cost.js";
 import { element, modelName, partsOf, setProblem } from "./dom.js";
 import { action, clearProblems, fill, filled } from "./forms.js";
 import { poll } from "./polling.js";
-import { offerNetworks, screenLabels } from "./upload.js";
+import { modelPriors, offerAssayPriors } from "./priors.js";
+import { offerNetworks } from "./upload.js";
 
 const ONE_FILE_ONLY = ["assay", "observation", "screened", "baits", "distance"];
 const EXAMPLE = "yeast"; // It stands where a run's id does, and no id is like it.
@@ -17,26 +18,14 @@ export function makeNewFit(view) {
   const form = parts.fit;
   const networks = offerNetworks(parts, suitToChoices);
   const keys = new Map();
-  let choices, asked, offered; // `offered` holds the screens whose priors the form has fields for.
-
-  /** The priors of one screen's assay, or of each of several. What was typed stays while they do. */
-  function offerAssayPriors(labels) {
-    if (!choices || JSON.stringify(offered) === JSON.stringify(labels)) return;
-    offered = labels;
-    const fields = (parameters, suffix = "") =>
-      parameters.map((each) => priorField(each, each.name + suffix, `Prior of ${each.name}${suffix}`));
-    const group = (legend, children) =>
-      element("fieldset", { className: "fields" }, ...(legend ? [element("legend", {}, legend)] : []), ...children);
-    parts.assayPriors.replaceChildren(
-      group("", fields(labels.length ? choices.shared : choices.assay)),
-      ...labels.map((label, k) => group(label, fields(choices.ofScreen, `_${k + 1}`))),
-    );
-  }
+  const assayPriors = offerAssayPriors(parts.assayPriors);
+  let choices, asked;
 
   function suitToChoices() {
     const network = networks.current();
-    if (network || !offered) offerAssayPriors(screenLabels(network?.screens ?? []));
-    for (const name of ONE_FILE_ONLY) form[name].closest("label").hidden = form[name].disabled = offered?.length > 0;
+    // While files are refused, the fields of the last screens stay.
+    if (choices && (network || !assayPriors.several())) assayPriors.show(choices, network?.screens ?? []);
+    for (const name of ONE_FILE_ONLY) form[name].closest("label").hidden = form[name].disabled = assayPriors.several();
     const { assay = "imperfect", models = [] } = filled(form);
     for (const group of parts.priors.children) group.hidden = group.disabled = !models.includes(group.dataset.model);
     parts.imperfect.hidden = parts.imperfect.disabled = assay !== "imperfect";
@@ -51,7 +40,8 @@ export function makeNewFit(view) {
     if (asked !== mine) return;
     for (const field of form.querySelectorAll("[name^='priors.'], [name=min_acceptance], [name=max_mean_degree]")) {
       field.dataset.usual ??= field.placeholder;
-      field.placeholder = defaults?.[field.name] ?? field.dataset.usual;
+      const forEveryScreen = form.elements[field.dataset.fallback]?.value.trim();
+      field.placeholder = forEveryScreen || (defaults?.[field.name] ?? field.dataset.usual);
     }
   }
 
@@ -67,6 +57,7 @@ export function makeNewFit(view) {
   function setAll(options) {
     clearProblems(form);
     forgetCost();
+    assayPriors.forget();
     fill(form, options);
     suitToChoices();
   }
@@ -96,7 +87,7 @@ export function makeNewFit(view) {
       if (!choices) {
         choices = await get("dashboard/choices");
         parts.models.replaceChildren(...choices.models.map(modelChoice));
-        parts.priors.replaceChildren(...choices.models.map(priorsOf));
+        parts.priors.replaceChildren(...choices.models.map(modelPriors));
         suitToChoices();
       }
       if (runId && !signal.aborted) await copy(runId);
@@ -111,22 +102,4 @@ function modelChoice({ name, colour, description, ...model }) {
   const box = element("input", { type: "checkbox", name: "models", value: name, defaultChecked: model.default });
   box.dataset.many = "";
   return element("label", {}, box, modelName(name, colour), element("small", {}, description));
-}
-
-function priorsOf({ name, parameters }) {
-  const weight = element("input", { name: `model_priors.${name}`, placeholder: "1", inputMode: "decimal" });
-  const group = element(
-    "fieldset",
-    { className: "fields" },
-    ...parameters.map((each) => priorField(each, `${name}.${each.name}`, `${name}: ${each.name}`)),
-    element("label", {}, `${name}: weight`, weight, element("small", {}, "Its prior odds among the models.")),
-  );
-  group.dataset.model = name;
-  return group;
-}
-
-function priorField({ meaning, lower, upper, prior }, key, label) {
-  const input = element("input", { name: `priors.${key}`, className: "prior", placeholder: prior ?? "set by the data" });
-  const hint = `${meaning[0]?.toUpperCase() ?? ""}${meaning.slice(1)}, from ${lower} to ${upper}.`;
-  return element("label", {}, label, input, element("small", {}, hint));
 }
