@@ -13,7 +13,7 @@ from spectrabc.present.figures.style import FAINT, INK, MUTED, Spec, model_colou
 from spectrabc.present.wording import chance
 from spectrabc_scheduler.smc.population import effective_size
 from spectrabc_shared.problem.priors import Beta, Fixed, LogUniform, Uniform, WithAtom
-from spectrabc_shared.problem.screens import SHARED
+from spectrabc_shared.problem.screens import OWN, SHARED
 from spectrabc_shared.results.run import FEWEST_FOR_INTERVAL, Particle, Run
 from spectrabc_shared.types import Floats, Longs
 
@@ -89,6 +89,7 @@ class PosteriorFigures:
         self._colour = MUTED if model is None else model_colours(run.models)[model]
         self._given = "over all models" if model is None else "given this model"
         self._weights = weights / weights.sum()
+        self._columns = len(OWN) if model is None and spec.observation.screens else 4
         last = [each.name for each in SHARED] if model is None else []
         self.margins = [
             _Margin(name, prior, np.array([particle.posterior[name] for particle in own]))
@@ -108,7 +109,7 @@ class PosteriorFigures:
         if any(isinstance(margin.prior, WithAtom) for margin in self.margins):
             caption += " An exact value has no density, so its probability is written above."
         views = [self._marginal(margin) for margin in self.margins]
-        return Figure(title, vl.panels(views, 4, 8, title=title), caption)
+        return Figure(title, vl.panels(views, self._columns, 8, title=title), caption)
 
     def pairs(self) -> Figure:
         title = f"Pairs of parameters of {self._model}"

@@ -165,8 +165,8 @@ def _learning(run: Run) -> Iterator[str]:
     if (factors := emphasis(run.provenance.settings.observation)).parameters:
         own = listed(dict.fromkeys(f"{each:.2g}" for each in factors.parameters.values()))
         yield (
-            f"In that distance the estimate of the size was scaled by {factors.size:g}, and those "
-            f"of each screen's own parameters by {own}."
+            f"In the learned distance, the estimate of the size was scaled by {factors.size:g}, "
+            f"and those of each screen's own parameters by {own}."
         )
     yield f"Another {found.held_out:,} samples were held out."
     yield (
