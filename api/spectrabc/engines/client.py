@@ -69,7 +69,7 @@ class Client:
         progress: bool | Watcher = True,
         **options: Unpack[FitKeywords],
     ) -> Result:
-        """Upload a file, fit it and wait. After KeyboardInterrupt the run goes on at the server."""
+        """Upload the files, fit them and wait. After KeyboardInterrupt the server goes on."""
         request, reading = fit_options(config, options, network)
         refuse_registered(request.models)
         body = {"network_id": self._upload(network, reading), **request.model_dump(mode="json")}
@@ -145,11 +145,11 @@ class Client:
         return self._answer(SPECTRUM, f"/networks/{first}", request, progress)
 
     def cost(
-        self, file: object, request: FitRequest, reading: ReadKeywords, progress: bool
+        self, network: object, request: FitRequest, reading: ReadKeywords, progress: bool
     ) -> FitCost:
         """What the function `plan_fit` calls when it is given a server."""
         refuse_registered(request.models)
-        return self._answer(COST, f"/networks/{self._upload(file, reading)}", request, progress)
+        return self._answer(COST, f"/networks/{self._upload(network, reading)}", request, progress)
 
     def _answer[Answer: Document](
         self,

@@ -22,11 +22,10 @@ def fit(
 ) -> Result:
     """Fit growth models to a network, and return the stored run.
 
-    `network` is anything that `read_network` takes, such as a list of several screens.
-    `config` is a TOML or JSON file of options,
-    which the keywords override; one of the two must give `genome_size`. `workers` is the number of
-    processes, by default one for each usable core. `progress` is shown on standard error, or passed
-    to a function several times a second.
+    `network` is anything that `read_network` takes, such as a list of several screens. `config` is
+    a TOML or JSON file of options, which the keywords override; one of the two must give
+    `genome_size`. `workers` is the number of processes, by default one for each usable core.
+    `progress` is shown on standard error, or passed to a function several times a second.
 
     Raises `InputError` for bad input. After KeyboardInterrupt the run can be resumed.
     """

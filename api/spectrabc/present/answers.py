@@ -65,8 +65,8 @@ def next_steps(run: Run, check: RunCheck | None, front_end: FrontEnd) -> Iterato
         yield "Do not quote these numbers until a model fits. The verdict above says what to try."
     elif run.outcome == "settled" and len(run.models) > 1 and not run.winner and _trusted(run):
         leader, rival, *_ = ranked(run.models)
-        overlap = run.models[leader].upper > 0.5
-        more = " More particles may settle it." if overlap else ""
+        may_win = run.models[leader].upper > 0.5
+        more = " More particles may settle it." if may_win else ""
         yield f"Report {leader} and {rival} together, since neither has clearly won.{more}"
     elif not sentences(run, "warnings"):
         advice = _WRITE_UP if run.provenance.network.screens else _CALIBRATE

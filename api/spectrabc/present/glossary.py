@@ -1,6 +1,6 @@
 """Models and statistics in a biologist's words."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -8,6 +8,7 @@ from spectrabc_shared.errors import InputError
 from spectrabc_shared.problem.catalogue import model_for
 from spectrabc_shared.problem.models import ModelSpec
 from spectrabc_shared.problem.observation import AssaySpec, assay_for
+from spectrabc_shared.problem.screens import unnumbered
 from spectrabc_shared.results.run import Run
 from spectrabc_shared.words import listed
 
@@ -110,6 +111,17 @@ def meanings(run: Run) -> dict[tuple[str | None, str], str]:
     with suppress(InputError):
         owners[None] = assay_for(run.provenance.settings.observation)
     return {(name, p.name): p.meaning for name, each in owners.items() for p in each.parameters}
+
+
+def glosses(run: Run, models: Container[str]) -> list[tuple[str, str]]:
+    """The names and meanings of these models' parameters and of the assay's. Parameters that are
+    alike, in several models or in several screens, are given once."""
+    pairs = (
+        (name if model else unnumbered(name), words)
+        for (model, name), words in meanings(run).items()
+        if model is None or model in models
+    )
+    return list(dict.fromkeys(pairs))
 
 
 def in_words(model: str, definitions: Mapping[str, ModelSpec]) -> str:

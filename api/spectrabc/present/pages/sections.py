@@ -14,14 +14,13 @@ from spectrabc.present.figures.comparison import comparison_figure
 from spectrabc.present.figures.prediction import POOLED, QUANTITIES
 from spectrabc.present.figures.style import Spec, model_colours
 from spectrabc.present.findings import FrontEnd, sentences
-from spectrabc.present.glossary import M1, meanings
+from spectrabc.present.glossary import M1, glosses, meanings
 from spectrabc.present.learning import learning_sentences
 from spectrabc.present.pages.methods import ending, methods
 from spectrabc.present.pages.templating import render
 from spectrabc.present.run_view import RunView
 from spectrabc.present.wording import ranked
 from spectrabc_shared.problem.catalogue import catalogue
-from spectrabc_shared.problem.screens import unnumbered
 from spectrabc_shared.results.run import Run
 
 _TITLES = {
@@ -100,11 +99,7 @@ def sections_of(view: RunView, front_end: FrontEnd = "page") -> Sections:
 def comparison_sections(runs: Sequence[Run]) -> Sections:
     """The runs' advice is left to their own pages, which have the controls."""
     found = compare_runs(runs)
-    explained = (
-        (name if model else unnumbered(name), words)
-        for run in runs
-        for (model, name), words in meanings(run).items()
-    )
+    explained = (each for run in runs for each in glosses(run, run.models))
     figures = {"comparison": comparison_figure(found)}
     html = render(
         "sections/comparison.html",

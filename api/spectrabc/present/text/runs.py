@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from spectrabc.present.answers import answers, next_steps, other_notes
-from spectrabc.present.glossary import definitions_of, meanings, process
+from spectrabc.present.glossary import definitions_of, glosses, process
 from spectrabc.present.learning import learning_sentences
 from spectrabc.present.text.networks import network_report
 from spectrabc.present.text.screens import screens_report
@@ -30,7 +30,6 @@ from spectrabc.present.wording import (
 )
 from spectrabc_shared.problem.observation import describe_sample
 from spectrabc_shared.problem.priors import Fixed
-from spectrabc_shared.problem.screens import unnumbered
 from spectrabc_shared.results.run import ModelSummary, Run
 from spectrabc_shared.types import Observation
 from spectrabc_shared.words import counted
@@ -130,7 +129,7 @@ def runs_table(
     return table
 
 
-def leaders(models: Mapping[str, ModelSummary], most: int | None = None) -> str:
+def leaders(models: Mapping[str, ModelSummary], most: int) -> str:
     likely = [name for name in ranked(models) if models[name].probability >= 0.005]
     if len(models) == 1:
         return f"{likely[0]} alone"
@@ -187,16 +186,12 @@ def _posterior(run: Run, truth: Mapping[str, Mapping[str, float]] | None) -> Tab
 
 
 def _meanings(run: Run) -> str:
-    """Of the table's models and parameters. Parameters that mean the same share an entry."""
+    """Of the table's models and parameters."""
     definitions = definitions_of(run)
     models = [process(name, definitions) for name in ranked(run.models)]
-    shown = [None, *(name for name, model in run.models.items() if model.parameters)]
-    entries = (
-        f"{name if model else unnumbered(name)}: {words}"
-        for (model, name), words in meanings(run).items()
-        if model in shown
-    )
-    return f"Models: {'; '.join(models)}.\nParameters: {'; '.join(dict.fromkeys(entries))}."
+    shown = [name for name, model in run.models.items() if model.parameters]
+    parameters = (f"{name}: {words}" for name, words in glosses(run, shown))
+    return f"Models: {'; '.join(models)}.\nParameters: {'; '.join(parameters)}."
 
 
 def _bayes_factors(run: Run) -> str:
