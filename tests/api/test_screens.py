@@ -13,6 +13,8 @@ from spectrabc import InputError, read_network
 from spectrabc.documents.comparison import compare_runs
 from spectrabc.documents.exports import export_text
 from spectrabc.documents.listing import search
+from spectrabc.present.findings import sentence
+from spectrabc.present.pages.methods import methods
 from spectrabc.present.pages.report import report_html
 from spectrabc.present.run_view import RunView
 from spectrabc_scheduler.jobs import analyses
@@ -23,7 +25,10 @@ from spectrabc_scheduler.smc.reserve import Reserve
 from spectrabc_scheduler.store.database import Database
 from spectrabc_shared.jobs.kinds import CALIBRATE, SPECTRUM
 from spectrabc_shared.problem.network import Fingerprint
+from spectrabc_shared.problem.observation import joint_assay
+from spectrabc_shared.problem.screens import unnumbered
 from spectrabc_shared.problem.spec import FitRequest, Stopping, resolve
+from spectrabc_shared.results.findings import Finding
 from tests.api import in_process
 from tests.statistics import Z
 from tests.worker import plain_screens
@@ -111,7 +116,7 @@ UNRELATED = spectrabc.simulate("LPA", GENOME, {"m": 2}, seed=2)
         ([SCREENS[1], UNRELATED], "an unrelated network would share about"),
         ([read_network(SCREENS[:2]), SCREENS[2]], "already several screens"),
         ([read_network(SCREENS[0], giant_component=True), SCREENS[1]], "must each be whole"),
-        (SCREENS * 3, "from 1 to 8 screens, not 9"),
+        (SCREENS * 3, "The limit is 8 screens, and 9 were given"),
     ],
 )
 def test_screens_that_would_give_a_wrong_size_are_refused(screens, cause):
@@ -144,6 +149,41 @@ def test_options_for_one_file_are_refused(option):
     with pytest.raises(InputError, match="does not go with several screens") as refusal:
         resolved(**option)
     assert refusal.value.fields.keys() == option.keys()
+
+
+def test_an_export_of_one_file_and_one_of_several_are_not_exchanged(database, files, tmp_path):
+    for exported, given, cause in [
+        (files[0], files, "a fit of one file, .* several screens"),
+        (files[0], read_network(files), "a fit of one file, .* several screens"),
+        (files, files[0], "a fit of 3 screens, .* one file"),
+    ]:
+        run = runs.get(database, in_process.start(database, exported, **OPTIONS).job.id)
+        (config := tmp_path / "run.json").write_text(export_text(run, "json", None, None))
+        for function in spectrabc.plan_fit, spectrabc.fit:
+            with pytest.raises(InputError, match=f"run.json was exported from {cause}"):
+                function(given, config=config, workers=1)
+
+
+def test_an_uninformed_parameter_is_named_once_with_its_screens():
+    names = ["protein_effect", "bait_share_1", "bait_spread_2", "bait_share_3"]
+    vague = [{"model": "DAC", "parameter": "delta"}]
+    vague += [{"model": "the assay", "parameter": name} for name in names]
+    assert sentence(Finding.of("notes", "still_prior", parameters=vague)).startswith(
+        "The data left DAC's delta, the screens' protein_effect, bait_share (screens 1 and 3) and "
+        "bait_spread (screen 2) uninformed"
+    )
+
+
+def test_the_methods_say_which_parameters_the_screens_share(database, files):
+    lease = in_process.start(database, files, **OPTIONS, priors={"false_share_2": 0.1})
+    text = methods(RunView(runs.get(database, lease.job.id), []))[0]
+    assert f"screen1.tsv ({len(SCREENS[0])} interactions)" in text
+    assert "grown to 300 proteins and screened 3 times" in text
+    shared, own = text.split("The screens shared ")[1].split("Each had its own ")
+    for name in (each.name for each in joint_assay(3).parameters):
+        assert unnumbered(name) in (shared if unnumbered(name) == name else own)
+    assert "false_share_2 ~ fixed(0.1)" in own
+    assert "sensitivity ~ loguniform(0.001, 1)" in own
 
 
 def test_a_prior_goes_to_every_screen_unless_one_has_its_own():
@@ -198,6 +238,8 @@ def test_the_terminal_the_report_and_the_exports_give_each_screen(fitted):
     for text in str(run), report_html(view):
         assert all(words in text for words in ("One more would add", "3. screen3.tsv"))
         assert "Together the 3 screens saw" in text
+    text = " ".join(methods(view))
+    assert all(words in text for words in ("size was scaled by 4", "kernel for each screen"))
     header = export_text(run, "csv", None, lambda _: view.particles).splitlines()[0]
     assert {"detectability_spread", "screened_share_3"} <= set(header.split(","))
     assert search(runs.entries(database), "screen2.tsv").keys() >= {run.id}
