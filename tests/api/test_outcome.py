@@ -1,5 +1,7 @@
 """What a run says of itself, and that going on with a finished one never harms it."""
 
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 
@@ -9,9 +11,10 @@ from spectrabc.present.run_view import RunView
 from spectrabc.present.text.runs import run_report, runs_table
 from spectrabc.present.text.text import as_text
 from spectrabc_scheduler.engine.loop import Loop
-from spectrabc_scheduler.jobs import analyses
+from spectrabc_scheduler.jobs import analyses, checked_fit
 from spectrabc_scheduler.jobs.fit import runs
 from spectrabc_scheduler.jobs.predict.checks import fit_checks
+from spectrabc_shared.errors import UnavailableError
 from spectrabc_shared.jobs.prediction import SPECTRA, PredictionRequest, PredictionTask
 from spectrabc_shared.problem.spec import Stopping
 from spectrabc_shared.protocol.tasks import Failure
@@ -104,6 +107,22 @@ def test_a_check_that_fails_leaves_the_fit_finished(database, monkeypatch):
     found = in_process.fit(database, NETWORK, **SMALL)
     assert (found.status, found.check, len(found.generations)) == ("finished", None, 3)
     assert "has not been checked" in str(found)
+
+
+def test_an_outage_only_delays_the_check(database, monkeypatch):
+    loop = Loop(in_process.Inline())
+    loop.add(lease := in_process.start(database, NETWORK, **SMALL))
+
+    def finish():
+        while loop.busy:
+            loop.step()
+
+    with monkeypatch.context() as patch:
+        patch.setattr(checked_fit, "Predictor", Mock(side_effect=UnavailableError))
+        with pytest.raises(UnavailableError):
+            finish()
+    finish()
+    assert runs.get(database, lease.job.id).check
 
 
 def test_any_model_can_be_checked_and_the_report_keeps_the_leaders_verdict(database, run):

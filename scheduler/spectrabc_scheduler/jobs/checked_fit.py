@@ -11,7 +11,7 @@ from spectrabc_scheduler.jobs.predict.planning import plan
 from spectrabc_scheduler.jobs.stages import Ending, JobFailedError, OutOfTimeError, Stage
 from spectrabc_scheduler.store import jobs
 from spectrabc_scheduler.store.jobs import Lease
-from spectrabc_shared.errors import InputError
+from spectrabc_shared.errors import InputError, UnavailableError
 from spectrabc_shared.jobs.kinds import PREDICT
 from spectrabc_shared.jobs.prediction import Prediction
 from spectrabc_shared.results.run import Run, RunCheck
@@ -38,6 +38,8 @@ class CheckedFit:
         try:
             settings = plan(run, PREDICT.request.parse({}))
             found = yield from Predictor(self._lease, run, settings).stages()
+        except UnavailableError:  # The loop tries again once the database is back.
+            raise
         except InputError, JobFailedError, OutOfTimeError:
             return None
         self._store(settings.model_dump_json(), found)
