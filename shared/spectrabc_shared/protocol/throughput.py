@@ -1,5 +1,6 @@
 """A worker's count of scored proposals, and its recent rate."""
 
+import math
 import threading
 import time
 from collections import deque
@@ -7,13 +8,16 @@ from collections import deque
 from spectrabc_shared.jobs.calibration import Matches
 from spectrabc_shared.jobs.growths import Growths
 from spectrabc_shared.jobs.learning import NamedArrays
-from spectrabc_shared.protocol.tasks import Scores, Task, TaskResult
+from spectrabc_shared.protocol.tasks import Scores, ScoreTask, Task, TaskResult
 
 _WINDOW_SECONDS = 10.0
 
 
 def proposals_scored(task: Task, result: TaskResult) -> int:
-    simulates = isinstance(result, Scores | Matches | NamedArrays)
+    """A proposal that the time limit cut short is counted by the task that finishes it."""
+    if isinstance(task, ScoreTask) and isinstance(result, Scores):
+        return len(task.seed) - math.ceil(result.unscored / task.repeats)
+    simulates = isinstance(result, Matches | NamedArrays)
     return len(task.seed) if simulates and isinstance(task, Growths) else 0
 
 
