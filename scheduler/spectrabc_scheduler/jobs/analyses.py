@@ -14,9 +14,9 @@ from spectrabc_scheduler.jobs.kinds import IMPLEMENTATIONS, OnNetwork
 from spectrabc_scheduler.store import jobs, networks
 from spectrabc_scheduler.store.database import Database
 from spectrabc_scheduler.store.jobs import Lease
-from spectrabc_shared.errors import ConflictError
 from spectrabc_shared.jobs.kinds import Job
 from spectrabc_shared.problem.spec import Options
+from spectrabc_shared.results.run import require_posterior
 
 
 def start(database: Database, kind: str, run_id: str, request: Options) -> tuple[Job, Lease | None]:
@@ -70,8 +70,7 @@ def _find_or_add(
         network_id, parent_id = network.id, None
     else:
         run = runs.document(connection, jobs.get(connection, subject_id, lock=True))
-        if not run.generations:
-            raise ConflictError(f"Run {run.id} has no whole generation, and so no posterior.")
+        require_posterior(run)
         settings = implementation.plan(run, request)
         network_id, parent_id = run.provenance.network.id, run.id
     spec = settings.model_dump_json()

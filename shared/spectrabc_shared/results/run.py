@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from spectrabc_shared.errors import ConflictError
 from spectrabc_shared.problem.distances import ADJACENCY, LEARNED
 from spectrabc_shared.problem.network import NetworkSummary
 from spectrabc_shared.problem.spec import RunSpec
@@ -251,6 +252,13 @@ class Run(Document, WithFindings, frozen=True):
         """The distance that a generation's epsilon measures. Generations count from 1."""
         learned = self.learning is not None and generation >= self.learning.generation
         return ADJACENCY.name if self.learns and not learned else self.provenance.settings.distance
+
+
+def require_posterior(run: Run) -> GenerationSummary:
+    """The run's last whole generation. Raises `ConflictError` if it has none."""
+    if not run.generations:
+        raise ConflictError(f"Run {run.id} has no whole generation, and so no posterior.")
+    return run.generations[-1]
 
 
 class Particle(Document, frozen=True):

@@ -8,7 +8,7 @@ from spectrabc_shared.errors import ConflictError, InputError, LimitError
 from spectrabc_shared.jobs.calibration import CalibrationPlan, CalibrationRequest, Cost
 from spectrabc_shared.problem.distances import DISTANCES
 from spectrabc_shared.problem.spec import Problem, RunSpec
-from spectrabc_shared.results.run import Run, learning_of
+from spectrabc_shared.results.run import Run, learning_of, require_posterior
 from spectrabc_shared.types import Scoring
 
 # The scheduler holds every data set's particles, and each task carries every summary.
@@ -24,8 +24,7 @@ _EACH, _GROW, _ESTIMATE, _DESCRIBE, _CUBE = 1e-4, 1.5e-8, 3e-7, 1.1e-5, 2.1e-11
 
 
 def make_plan(run: Run, request: CalibrationRequest) -> CalibrationPlan:
-    if run.epsilon is None:
-        raise ConflictError(f"Run {run.id} has no whole generation, and so no posterior.")
+    fitted = require_posterior(run)
     if run.provenance.network.screens:
         raise InputError(
             f"Run {run.id} fitted several screens together, and only a fit of one network can be "
@@ -36,12 +35,12 @@ def make_plan(run: Run, request: CalibrationRequest) -> CalibrationPlan:
     _check(request, spec)
     floor, rule, budget = request.epsilon, None, request.max_simulations
     if floor is None and run.stop_reason == "min_acceptance":
-        floor, rule = _FLOOR_SHARE * run.epsilon, limit_met(spec, run.generations[-1])
+        floor, rule = _FLOOR_SHARE * fitted.epsilon, limit_met(spec, fitted)
     elif floor is None:
-        floor = run.epsilon
+        floor = fitted.epsilon
     most_edges = min(math.floor(edges * request.edge_factor), nodes * (nodes - 1) // 2)
     sizes = math.ceil(edges / request.edge_factor), most_edges
-    grow, score, describe = _seconds(run, scoring, floor if rule is None else run.epsilon)
+    grow, score, describe = _seconds(run, scoring, floor if rule is None else fitted.epsilon)
     drawn = request.data_sets + (0 if has_bank(run, sizes) else SPARE * len(spec.candidates))
     seconds = budget * (grow + score) + drawn * _DRAWS_EACH * grow + request.data_sets * describe
     return CalibrationPlan(

@@ -6,10 +6,10 @@ from sqlalchemy import Connection
 from spectrabc_scheduler.jobs.fit import runs
 from spectrabc_scheduler.jobs.predict.planning import require_regrowable
 from spectrabc_scheduler.store import generations, jobs
-from spectrabc_shared.errors import ConflictError, InputError
+from spectrabc_shared.errors import InputError
 from spectrabc_shared.jobs.spectra import PosteriorOverlay, SpectraRequest
 from spectrabc_shared.problem.network import NetworkSummary
-from spectrabc_shared.results.run import starting_epsilon
+from spectrabc_shared.results.run import require_posterior, starting_epsilon
 
 
 def posterior_overlay(
@@ -18,8 +18,7 @@ def posterior_overlay(
     if request.run is None:
         return None
     run = runs.document(connection, jobs.get(connection, request.run))
-    if not run.generations:
-        raise ConflictError(f"Run {run.id} has no whole generation, and so no posterior.")
+    require_posterior(run)
     if run.provenance.network.screens:
         raise InputError(
             f"Run {run.id} fitted several screens together, so its samples are not those of one "
