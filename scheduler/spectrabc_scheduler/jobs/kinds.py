@@ -23,28 +23,28 @@ from spectrabc_shared.results.run import Document, Run
 # A planner resolves a request to the settings that are stored with the job.
 type RunPlanner[Request: Options] = Callable[[Run, Request], BaseModel]
 type NetworkPlanner[Request: Options] = Callable[[Connection, NetworkSummary, Request], BaseModel]
-Stages = Callable[[Lease], StagedJob]
+type JobFactory = Callable[[Lease], StagedJob]
 
 
 class OnRun(NamedTuple):
     plan: RunPlanner[Options]
-    job: Stages
+    job: JobFactory
 
 
 class OnNetwork(NamedTuple):
     plan: NetworkPlanner[Options]
-    job: Stages
+    job: JobFactory
 
 
 # These two check a planner against its kind's request, which one table of all kinds cannot say.
 def _on_run[Request: Options](
-    kind: JobKind[Request, Document], plan: RunPlanner[Request], job: Stages
+    kind: JobKind[Request, Document], plan: RunPlanner[Request], job: JobFactory
 ) -> tuple[str, OnRun]:
     return kind.name, OnRun(cast(RunPlanner[Options], plan), job)
 
 
 def _on_network[Request: Options](
-    kind: JobKind[Request, Document], plan: NetworkPlanner[Request], job: Stages
+    kind: JobKind[Request, Document], plan: NetworkPlanner[Request], job: JobFactory
 ) -> tuple[str, OnNetwork]:
     return kind.name, OnNetwork(cast(NetworkPlanner[Options], plan), job)
 

@@ -12,7 +12,7 @@ from spectrabc_shared.environment import numerics
 from spectrabc_shared.protocol.tasks import Failure, Task, TaskResult
 from spectrabc_shared.results.run import Progress, StopReason
 from spectrabc_shared.types import Device
-lazy from spectrabc_scheduler.store import checkpoint, parts
+lazy from spectrabc_scheduler.store import parts
 lazy from spectrabc_scheduler.store.checkpoint import Checkpoint
 lazy from spectrabc_scheduler.store.jobs import Lease
 
@@ -102,7 +102,7 @@ class TaskList[T: Task]:
         with lease.database.read() as connection:
             found = parts.of_stage(connection, run_id, digest.hexdigest())
         self._results = {k: result for k, result in found.items() if k < len(self.tasks)}
-        self.checkpoint = checkpoint.Checkpoint(partial(parts.add, run_id, digest.hexdigest()))
+        self.checkpoint = Checkpoint(partial(parts.add, run_id, digest.hexdigest()))
         yield self
         self.checkpoint.commit(lease)
         return self.results()

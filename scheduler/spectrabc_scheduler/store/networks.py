@@ -1,4 +1,4 @@
-"""Stored networks, and their spectra."""
+"""Stored networks, and their summaries under each distance, which are mostly spectra."""
 
 import hashlib
 import json

@@ -84,7 +84,8 @@ batches = Table(
     Column("scores", Text, nullable=False),
 )
 
-# Results of a calibration's tasks. They stay with the run, so that a larger budget can use them.
+# Results of the tasks that learn a fit's distance, until it is learned, and of a calibration's.
+# Those stay with the run, so that a larger budget can use them.
 parts = Table(
     "parts",
     metadata,

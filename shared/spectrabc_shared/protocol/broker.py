@@ -74,7 +74,7 @@ def refusal_key(worker: str) -> str:
 
 
 def encode(task: Task) -> tuple[str, dict[str, bytes]]:
-    """The task less its observed spectrum, and the spectrum under its hash, to be sent once."""
+    """The task less its `observed` array, and that array under its hash, to be sent once."""
     if not hasattr(task, "observed"):
         return task.model_dump_json(), {}
     array = task.observed

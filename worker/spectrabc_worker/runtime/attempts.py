@@ -43,7 +43,7 @@ def score_on(device: Literal["cpu", "cuda"], task: Task) -> TaskResult:
 
 @shared_task(name=broker.TASK_NAME, bind=True)  # type: ignore[untyped-decorator]
 def run_attempt(self: CeleryTask, digest: str | None = None) -> None:
-    """`digest` names the observed spectrum. Where this gives up, the server sends it again."""
+    """`digest` names the `observed` array. Where this gives up, the server sends it again."""
     conf, attempt = self.app.conf, self.request.id
     redis, server = connect(conf.broker_read_url), broker.server_of(attempt)
     try:

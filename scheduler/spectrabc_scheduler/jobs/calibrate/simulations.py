@@ -48,7 +48,7 @@ class Simulations:
         precision: float,
     ):
         self._spec, self._problem, self._plan, self._data = spec, problem, plan, data
-        self._precision, self._proposal = precision, _defended(self._proposal_about(pilot))
+        self._precision, self._proposal = precision, _with_more_prior(self._proposal_about(pilot))
         self._observed = bundle({**learner, **{str(k): s for k, s in enumerate(data.summaries)}})
         first, nodes = DISTANCES[problem.distance].first_epsilon, spec.observation.sample_size
         self._widest = [math.inf if learner else first(nodes, n) for n in data.edges.tolist()]
@@ -189,7 +189,7 @@ class _Round(TaskList[CalibrationTask]):
         return Progress(stage="simulating", done=done, total=self._budget)
 
 
-def _defended(proposal: Proposal) -> Proposal:
+def _with_more_prior(proposal: Proposal) -> Proposal:
     kept = 1 - _PRIOR_SHARE
     mixtures = [
         replace(m, chances=kept * m.chances, prior_chance=kept * m.prior_chance + _PRIOR_SHARE)

@@ -142,9 +142,8 @@ class Pilot:
         return rows | {"problem": self._problem, "epsilon": epsilon}
 
     def _timed(self, task: Timeable) -> Steps[tuple[Any, float]]:
-        (timed,) = yield from TaskList(
-            "pilot", [TimedTask(task=task, device=self._spec.device)]
-        ).run()
+        stage = TaskList("pilot", [TimedTask(task=task, device=self._spec.device)])
+        (timed,) = yield from stage.run()
         assert isinstance(timed, Timed)
         seconds = max(timed.seconds, 1e-6)
         self._found.seconds += seconds
@@ -153,4 +152,5 @@ class Pilot:
 
 
 def _draws(proposal: Proposal, block: int, count: int) -> Draws:
+    """The start of a block. Any block will do that this proposal has not yet used."""
     return select([(proposal.draw_block(block), np.arange(count))])

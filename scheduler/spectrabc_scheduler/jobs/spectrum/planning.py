@@ -40,12 +40,12 @@ def _check_limits(request: SpectraRequest, networks: Sequence[NetworkSummary]) -
         raise LimitError(f"At most {spectra.MAX_OVERLAYS} networks can be laid over the first.")
     if request.eigenvalues == "exact" and max(n.nodes for n in networks) > spectra.MAX_EXACT_NODES:
         raise LimitError(f"Exact eigenvalues are limited to {spectra.MAX_EXACT_NODES:,} proteins.")
+    if not (request.models or request.run):
+        return
     edges, most = networks[0].edges, spectra.MAX_OVERLAY_EDGES
-    if (request.models or request.run) and edges > most:
+    if edges > most:
         raise LimitError(f"Models are laid over at most {most:,} interactions.")
-    if (
-        request.models or request.run
-    ) and edges * request.realisations > spectra.MAX_REALISED_EDGES:
+    if edges * request.realisations > spectra.MAX_REALISED_EDGES:
         raise LimitError(
             f"With {edges:,} interactions, the limit is {spectra.MAX_REALISED_EDGES // edges:,} "
             "realisations."
