@@ -27,7 +27,7 @@ def keep_on_disk(dispatcher: Any) -> None:
 
 
 def _announce() -> None:
-    _say("Compiling the numerical kernels. This happens once, and takes up to a minute.")
+    _say("Compiling the numerical kernels. Each is compiled once. This can take a minute.")
 
 
 @cache
