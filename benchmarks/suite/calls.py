@@ -45,9 +45,9 @@ def main():
     call = globals()[name](*arguments)
     cpu_before, started = time.process_time(), time.perf_counter()
     answer = call()
-    seconds = time.perf_counter() - started
+    seconds, cpu = time.perf_counter() - started, time.process_time() - cpu_before
     document = answer.model_dump(mode="json") if hasattr(answer, "model_dump") else None
-    print(json.dumps({"seconds": seconds, "cpu_before": cpu_before, "answer": document}))
+    print(json.dumps({"seconds": seconds, "cpu_seconds": cpu, "answer": document}))
 
 
 if __name__ == "__main__":

@@ -89,7 +89,7 @@ def timed_call(call, home, limit):
     with Metered(command, environment(home)) as meter:
         whole, output = meter.wait(limit)
         found = json.loads(output)
-        cpu = max(meter.cpu_seconds() - found["cpu_before"], 0.0)
+        cpu = found["cpu_seconds"] + meter.cpu_seconds(itself=False)
         return Measurement(found["seconds"], cpu, meter.peak_bytes, found["answer"], whole)
 
 

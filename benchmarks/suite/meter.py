@@ -57,10 +57,11 @@ class Metered:
             if kind is not KeyboardInterrupt and _COMPILING in self._err.read():
                 raise CompiledError
 
-    def cpu_seconds(self):
+    def cpu_seconds(self, itself=True):
+        """With `itself` false, only that of the processes that it started."""
         self._sample(census=True)
         with self._lock:
-            return sum(self._cpu.values())
+            return sum(cpu for each, cpu in self._cpu.items() if itself or each is not self._root)
 
     def wait(self, limit):
         """Return the wall time and standard output of a process that ends by itself."""

@@ -1,8 +1,8 @@
 """Results as lines of a table."""
 
-_COLUMNS = "{:<46}{:>8}{:>8}{:>7}  {:<16}{:>10}{:>9}{:>8}{:>10}{:>10}"
+_COLUMNS = "{:<46}{:>8}{:>8}{:>8}{:>7}  {:<16}{:>10}{:>9}{:>8}{:>10}{:>10}"
 HEADER = _COLUMNS.format(
-    *("case", "edges", "seconds", "MB", "baseline", "seconds", "MB", "ratio"),
+    *("case", "edges", "seconds", "CPU s", "MB", "baseline", "seconds", "MB", "ratio"),
     *("ESS/CPU s", "baseline"),
 )
 
@@ -22,7 +22,8 @@ def row(line):
         for side in (line, baseline)
     ]
     return _COLUMNS.format(
-        *(line["case"], edges, _number(line["seconds"]), _megabytes(line)),
+        *(line["case"], edges, _number(line["seconds"]), _number(line["cpu_seconds"])),
+        _megabytes(line),
         *(baseline["name"], _number(baseline["seconds"]), _megabytes(baseline)),
         *(_number(ratio(line)), *rates),
     ).rstrip()
