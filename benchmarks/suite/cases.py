@@ -109,6 +109,7 @@ def fit_options(shape, variant, seed, scale):
     return {
         "genome_size": shape.genome_size,
         "assay": "perfect",
+        "check": False,  # The baseline has none, and `predict` would only find it stored.
         "particles": scale * int(min(max(proposals // 40, 20), 100)),
         "max_simulations": scale * int(proposals),
         "distance": distance,

@@ -62,11 +62,15 @@ def cli(trial):
         options["output"] = words.pop()
     if trial.feature in _POOLED:
         options["workers"] = trial.workers
-    words += [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+    words += [_flag(name.replace("_", "-"), value) for name, value in options.items()]
     name = "inspect" if trial.feature == "read" else trial.feature
     with Metered([*_COMMAND, name, *words, "--json"], environment(trial.home)) as meter:
         seconds, output = meter.wait(trial.limit)
         return Measurement(seconds, meter.cpu_seconds(), meter.peak_bytes, json.loads(output))
+
+
+def _flag(name, value):
+    return f"--no-{name}" if value is False else f"--{name}={value}"
 
 
 def python(trial):
