@@ -1,4 +1,4 @@
-"""Time every feature through the command line, Python and REST, each beside a baseline.
+"""Time every feature through the command line, Python and REST, beside a baseline if any.
 
 Each result is appended to FOLDER/results.jsonl as it comes. The same command goes on where it
 stopped, and tries again whatever failed. Use a new folder, or --again, after changing the code.
@@ -84,9 +84,10 @@ def main():
                     print(json.dumps(done[name]), file=results)
             print(table.row(done[name]), flush=True)
     lines = [done[str(case)] for case in chosen]
-    timed = sorted((line for line in lines if line["status"] == "ok"), key=table.ratio)
+    timed = [line for line in lines if line["status"] == "ok"]
+    ranked = sorted((line for line in timed if line["baseline"]), key=table.ratio)
     print(f"\nratio      the baseline's time over ours\n{baselines.LEGEND}\n\nThe lowest ratios:")
-    print(*map(table.row, timed[:_WORST]), sep="\n")
+    print(*map(table.row, ranked[:_WORST]), sep="\n")
     if missing := len(lines) - len(timed):
         sys.exit(f"{missing} of {len(lines)} cases failed or passed the limit.")
 

@@ -5,18 +5,20 @@ from functools import cache
 
 from spectrabc_shared.jobs.prediction import PredictionRequest
 
-from .cases import growth_parameters
+from .cases import LEARNED, growth_parameters
 from .interfaces import timed_call
 
 LEGEND = """\
-networkx   networkx.read_edgelist, which checks and counts nothing
+networkx   networkx.read_edgelist, which checks and counts nothing but the overlaps of screens
 plain      the same growth model in plain Python (tests/worker/reference.py)
 N solves   N times NumPy's eigvalsh of a dense float64 matrix of the network's size, on one thread,
            and nothing else; shared among the workers where the feature has workers. A fit counts
            one for each proposal, a calibration one for each simulation, and a prediction two for
-           each fresh sample, plus a plain regrowth of each particle
+           each fresh sample, plus a plain regrowth of each particle. A spectrum counts one for the
+           network and one for each rewired copy
 its fit    the fit that the report describes
 ~          scaled by the cube from a smaller solve
+A case has no baseline if no plain script gives its answer.
 Beside a command, a baseline includes the start of Python and its imports."""
 
 _LIMIT_SECONDS = 3600
@@ -36,18 +38,24 @@ class Baselines:
         self._workers, self._largest_solve = workers, largest_solve
         self._timed = cache(self._time)
 
-    def of(self, case, path, found, fit):
+    def of(self, case, source, options, found, fit):
         """`found` is the case's measurement, and `fit` that of the run that it is about."""
         shape, cold = case.shape, case.interface == "cli"
         match case.feature:
+            case "read" if case.variant == "screens":
+                return self._once("networkx", self._timed("overlap_by_networkx", (*source,)), cold)
             case "read":
-                return self._once("networkx", self._timed("read_by_networkx", path), cold)
+                return self._once("networkx", self._timed("read_by_networkx", source), cold)
+            case "report":
+                return Baseline("its fit", fit.seconds, fit.cpu_seconds, fit.peak_bytes)
+            case _ if case.variant in (*LEARNED, "assay"):
+                return None
             case "simulate":
                 return self._once("plain", self._grown(shape), cold)
             case "distance":
                 return self._solves(shape, 2, cold, workers=min(2, self._workers))
             case "spectrum":
-                return self._solves(shape, 1, cold, workers=1)
+                return self._solves(shape, 1 + options.get("realisations", 0), cold, workers=1)
             case "fit":
                 return self._solves(shape, proposals(found.answer), cold, self._workers)
             case "calibrate":
@@ -58,7 +66,6 @@ class Baselines:
                 count = 2 * PredictionRequest.parse({}).simulations
                 growth = particles * self._grown(shape).seconds
                 return self._solves(shape, count, cold, self._workers, growth)
-        return Baseline("its fit", fit.seconds, fit.cpu_seconds, fit.peak_bytes)
 
     def _time(self, *call):
         return timed_call(call, self._folder, _LIMIT_SECONDS)

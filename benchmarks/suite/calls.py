@@ -8,6 +8,7 @@ import random
 import sys
 import time
 from functools import partial
+from itertools import combinations
 
 
 def feature(name, arguments, options, warm_up):
@@ -23,6 +24,19 @@ def read_by_networkx(path):
     import networkx as nx
 
     return partial(nx.read_edgelist, path, delimiter="\t")
+
+
+def overlap_by_networkx(paths):
+    import networkx as nx
+
+    def overlaps():
+        graphs = [nx.read_edgelist(path, delimiter="\t") for path in paths]
+        return [
+            (sum(node in b for node in a), sum(b.has_edge(*edge) for edge in a.edges))
+            for a, b in combinations(graphs, 2)
+        ]
+
+    return overlaps
 
 
 def grow_in_plain_python(nodes, delta, alpha, seed):

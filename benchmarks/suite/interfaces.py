@@ -11,14 +11,13 @@ from pathlib import Path
 
 import httpx
 
-from .cases import ABOUT_A_RUN
+from .cases import FEATURES
 from .meter import CaseFailedError, Metered
 
 _ROOT = Path(__file__).parents[2]
 _COMMAND = [sys.executable, "-m", "spectrabc"]
-_POOLED = ("fit", *ABOUT_A_RUN)
 _POLL_SECONDS = 0.05
-_WARM_UP_FIT = {"genome_size": 300, "particles": 20, "max_generations": 1, "device": "cpu"}
+QUICK_FIT = {"genome_size": 300, "particles": 20, "max_generations": 1, "device": "cpu"}
 
 
 @dataclass(frozen=True)
@@ -53,20 +52,26 @@ def environment(home):
 
 def cli(trial):
     """The whole command, from the interpreter's start."""
-    words, options = list(trial.arguments), dict(trial.options)
+    feature, options = FEATURES[trial.feature], dict(trial.options)
+    words = [word for each in trial.arguments for word in listed(each)]
     if trial.feature == "simulate":
         model, nodes, parameters = words
         words = [model, *(f"--param={name}={value}" for name, value in parameters.items())]
         options |= {"nodes": nodes, "output": trial.home / "grown.tsv"}
-    if trial.feature == "report":
+    if feature.output:
         options["output"] = words.pop()
-    if trial.feature in _POOLED:
+    if feature.pooled:
         options["workers"] = trial.workers
     words += [_flag(name.replace("_", "-"), value) for name, value in options.items()]
-    name = "inspect" if trial.feature == "read" else trial.feature
-    with Metered([*_COMMAND, name, *words, "--json"], environment(trial.home)) as meter:
+    command = [*_COMMAND, *feature.command.split(), *words, "--json"]
+    with Metered(command, environment(trial.home)) as meter:
         seconds, output = meter.wait(trial.limit)
         return Measurement(seconds, meter.cpu_seconds(), meter.peak_bytes, json.loads(output))
+
+
+def listed(argument):
+    """Several screens are one argument in Python."""
+    return argument if isinstance(argument, list) else [argument]
 
 
 def _flag(name, value):
@@ -75,15 +80,16 @@ def _flag(name, value):
 
 def python(trial):
     """The call alone. One that needs a pool of workers starts it."""
-    name = "read_network" if trial.feature == "read" else trial.feature
-    pooled = {"workers": trial.workers, "progress": False} if trial.feature in _POOLED else {}
+    feature = FEATURES[trial.feature]
+    pooled = {"workers": trial.workers, "progress": False} if feature.pooled else {}
     warm_up = {
         "read": [trial.warm_up],
         "spectrum": [trial.warm_up],
         "distance": [trial.warm_up] * 2,
         "simulate": [trial.arguments[0], 100],
-    }.get(trial.feature)
-    call = ["feature", name, trial.arguments, trial.options | pooled, warm_up]
+        "regrow": [trial.arguments[0], trial.home / "warm-up"],
+    }.get(trial.feature, None if feature.pooled else trial.arguments)
+    call = ["feature", feature.function, trial.arguments, trial.options | pooled, warm_up]
     return timed_call(call, trial.home, trial.limit)
 
 
@@ -108,7 +114,7 @@ def rest(trial):
     ):
         session = _Session(http, server, trial.limit)
         session.wait_until_up()
-        session.fit(trial.warm_up, **_WARM_UP_FIT)
+        session.fit(trial.warm_up, **QUICK_FIT)
         session = _Session(http, server, trial.limit)
         cpu_before, started = server.cpu_seconds(), time.perf_counter()
         answer = getattr(session, trial.feature)(*trial.arguments, **trial.options)
@@ -129,19 +135,27 @@ class _Session:
                     return
             time.sleep(_POLL_SECONDS)
 
-    def read(self, path):
-        with path.open("rb") as file:
+    def read(self, source):
+        if isinstance(source, list):
+            ids = [self.read(path)["id"] for path in source]
+            return self._ask("POST", "/networks/pooled", json={"network_ids": ids}).json()
+        with source.open("rb") as file:
             return self._ask("POST", "/networks", files={"file": file}).json()
 
-    def spectrum(self, path):
-        return self._job(f"/networks/{self.read(path)['id']}/spectra", {})
+    def spectrum(self, path, **options):
+        return self._job(f"/networks/{self.read(path)['id']}/spectra", options)
 
-    def fit(self, path, **options):
-        job = self._job("/runs", {"network_id": self.read(path)["id"], **options})
+    overlay = spectrum
+
+    def cost(self, source, **options):
+        return self._job(f"/networks/{self.read(source)['id']}/costs", options)
+
+    def fit(self, source, **options):
+        job = self._job("/runs", {"network_id": self.read(source)["id"], **options})
         return self._ask("GET", f"/runs/{job['id']}").json()
 
-    def predict(self, run_id):
-        return self._job(f"/runs/{run_id}/predictions", {})
+    def predict(self, run_id, **options):
+        return self._job(f"/runs/{run_id}/predictions", options)
 
     def calibrate(self, run_id, **options):
         return self._job(f"/runs/{run_id}/calibrations", options)
@@ -149,6 +163,12 @@ class _Session:
     def report(self, run_id, path):
         self.predict(run_id)
         path.write_bytes(self._ask("GET", f"/runs/{run_id}/report").content)
+
+    def compare(self, *run_ids):
+        return self._ask("GET", "/comparison", params={"run": run_ids}).json()
+
+    def export(self, run_id, path):
+        path.write_bytes(self._ask("GET", f"/runs/{run_id}/export?format=csv").content)
 
     def _job(self, path, body):
         job = self._ask("POST", path, json=body).json()

@@ -7,6 +7,7 @@ import networkx as nx
 import numpy as np
 
 MEAN_DEGREE = {"sparse": 6, "dense": 20}  # Roughly, and before sampling.
+_SCREENS, _SENSITIVITY = 3, 0.4
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,15 @@ def network_file(shape, seed, folder):
         np.savetxt(partial := path.with_suffix(".part"), edges, fmt="P%d", delimiter="\t")
         partial.rename(path)
     return path
+
+
+def screen_files(whole, seed):
+    """Independent screens, each of which finds a share of the edges in the file `whole`."""
+    lines, rng = np.array(whole.read_text().splitlines(keepends=True)), np.random.default_rng(seed)
+    paths = [whole.with_stem(f"{whole.stem}-screen{k + 1}") for k in range(_SCREENS)]
+    for path in paths:
+        path.write_text("".join(lines[rng.random(len(lines)) < _SENSITIVITY]))
+    return paths
 
 
 def _grown(shape, seed):

@@ -15,18 +15,17 @@ def ratio(line):
 def row(line):
     if line["status"] != "ok":
         return f"{line['case']:<46}{line['status']}: {line.get('error') or line['limit']}"
-    baseline = line["baseline"]
     edges = f"{line['file_edges']:,}" if line["file_edges"] else ""
+    ours = _number(line["seconds"]), _number(line["cpu_seconds"]), _megabytes(line)
+    theirs = [""] * 4
+    if baseline := line["baseline"]:
+        seconds = _number(baseline["seconds"])
+        theirs = baseline["name"], seconds, _megabytes(baseline), _number(ratio(line))
     rates = [
-        _number(line["ess"] / side["cpu_seconds"]) if "ess" in line else ""
+        _number(line["ess"] / side["cpu_seconds"]) if side and "ess" in line else ""
         for side in (line, baseline)
     ]
-    return _COLUMNS.format(
-        *(line["case"], edges, _number(line["seconds"]), _number(line["cpu_seconds"])),
-        _megabytes(line),
-        *(baseline["name"], _number(baseline["seconds"]), _megabytes(baseline)),
-        *(_number(ratio(line)), *rates),
-    ).rstrip()
+    return _COLUMNS.format(line["case"], edges, *ours, *theirs, *rates).rstrip()
 
 
 def _number(value):
