@@ -16,6 +16,7 @@ Stream = NDArray[np.uint64]
 
 # One seed serves a whole simulation; each stage derives an independent stream from it.
 GROWTH, SCREENING, PROBES = 1, 2, 3
+_STEP = np.uint64(0x9E3779B97F4A7C15)
 
 
 @helper
@@ -27,7 +28,7 @@ def scramble(bits: np.uint64) -> np.uint64:
 
 @helper
 def _next_bits(stream: Stream) -> np.uint64:
-    stream[0] += np.uint64(0x9E3779B97F4A7C15)
+    stream[0] += _STEP
     return scramble(stream[0])
 
 
@@ -43,7 +44,18 @@ def new_stream(seed: int, stage: int) -> Stream:
 @helper
 def uniform(stream: Stream) -> float:
     """A draw from [0, 1)."""
-    return float(np.int64(_next_bits(stream) >> np.uint64(11))) * 2.0**-53
+    return _fraction(_next_bits(stream))
+
+
+@helper
+def peek(stream: Stream, ahead: int) -> float:
+    """What the `ahead`th call of `uniform` from now will give."""
+    return _fraction(scramble(stream[0] + np.uint64(ahead) * _STEP))
+
+
+@helper
+def _fraction(bits: np.uint64) -> float:
+    return float(np.int64(bits >> np.uint64(11))) * 2.0**-53
 
 
 @helper

@@ -28,7 +28,8 @@ from spectrabc_shared.types import Edges, Floats
 from spectrabc_worker.compiled import helper, kernel
 from spectrabc_worker.compiled.graphs import Ints, counting, filled, merge
 from spectrabc_worker.compiled.marks import Marks, is_exact, is_marked, mark, unmark
-from spectrabc_worker.compiled.streams import GROWTH, Stream, below, new_stream, uniform
+from spectrabc_worker.compiled.prefetching import prefetch
+from spectrabc_worker.compiled.streams import GROWTH, Stream, below, new_stream, peek, uniform
 from spectrabc_worker.summaries.structure import giant_component
 
 # Kernels widen node numbers to np.int64, so that each helper is compiled for one type.
@@ -210,10 +211,11 @@ def _evolve(
         trials = n_edges
         while to_loss < trials:
             edge = trials - 1 - int(to_loss)
+            events, to_loss = events + 1, to_loss + 1 + _wait(stream, per_loss)
+            prefetch(table, 3 * (base + 2 * (trials - 1 - int(min(to_loss, trials)))) + 2)
             if giant:
                 _release(table, np.uint32(base + 2 * edge), parent, members)
             n_edges = _unlink(table, marks, base, n_edges, edge)
-            events, to_loss = events + 1, to_loss + 1 + _wait(stream, per_loss)
         to_loss -= trials
 
         while to_near < n:
@@ -225,6 +227,7 @@ def _evolve(
             events, to_near = events + 1, to_near + 1 + _wait(stream, per_near)
         while to_far < n:
             u = int(to_far)
+            prefetch(table, 3 * (base + int(peek(stream, 3) * 2 * (n_edges + 1))) + _NODE)
             v = np.int64(table[base + below(stream, 2 * n_edges), _NODE]) if n_edges else u
             linked, steps = _linked(table, marks, u, v)
             work, walked = work + steps, walked + steps

@@ -1,7 +1,7 @@
 """The built-in models' steps, as parts for a user's growth function.
 
 They call the built-in models' own code, and make the same draws. Each works in plain Python and
-inside a Numba function. A step does nothing once the network is full, so none needs a guard.
+inside a Numba function. A step adds no node once the network is full, so none needs a guard.
 """
 
 from collections.abc import Callable

@@ -17,9 +17,12 @@ from spectrabc_shared.types import Edges, Floats, Longs
 from spectrabc_worker.compiled import helper, kernel, streams
 from spectrabc_worker.compiled.graphs import Ints, filled
 from spectrabc_worker.compiled.marks import Marks, is_exact, is_marked, mark, unmark
-from spectrabc_worker.compiled.streams import Stream, below, uniform
+from spectrabc_worker.compiled.prefetching import prefetch
+from spectrabc_worker.compiled.streams import Stream, below, peek, uniform
 
 _END = -1  # As 64 bits it is also the heads of an empty list.
+_CACHED = 100_000  # Past so many edges, it pays to fetch the ends of later draws early.
+_AHEAD = 6  # In draws.
 
 Lists = tuple[Ints, Ints, Longs]  # ends, after and heads.
 Chances = tuple[float, float, float, float]  # delta, the part of it that moves, alpha and p.
@@ -61,33 +64,50 @@ def grow_sf(n_nodes: int, theta: Floats, seed: int, max_edges: int) -> Edges:
     An edge starts at weight 1, and gains omega each time that it gives a new link.
     """
     m, omega = theta
-    return _grow_sf(*_half_edge_arrays(n_nodes, max_edges, m), n_nodes, seed, max_edges, m, omega)
+    return _grow_sf(_storage(n_nodes, max_edges, m), n_nodes, seed, max_edges, m, omega)
 
 
 def _grow_mixture(n_nodes: int, seed: int, max_edges: int, *step: Any) -> Edges:
     delta, original_share, alpha, p, m, preferential = step
     chances = delta, delta * original_share, alpha, p
-    ends, after = _half_edge_arrays(n_nodes, max_edges, m)
-    return _mix(ends, after, n_nodes, seed, max_edges, chances, m, preferential or p == 1)
+    return _mix(
+        _storage(n_nodes, max_edges, m),
+        n_nodes,
+        seed,
+        max_edges,
+        chances,
+        m,
+        preferential or p == 1,
+    )
 
 
-def _half_edge_arrays(n_nodes: int, max_edges: int, m: float) -> tuple[Ints, Ints]:
-    """Two, with room for one step past `max_edges`, which `poisson_table` bounds.
+def _storage(n_nodes: int, max_edges: int, m: float) -> Ints:
+    """For `_parts`, with room for one step past `max_edges`, which `poisson_table` bounds.
 
     Unlike Numba, NumPy asks for huge pages for large arrays. That halves the cost of an edge in a
     network of a million, where most reads would otherwise miss the processor's page table cache.
     """
-    size = 2 * (max_edges + n_nodes + int(m + 9 * m**0.5) + 18)
-    return np.empty(size, np.int32), np.empty(size, np.int32)
+    return np.empty(4 * (max_edges + n_nodes + int(m + 9 * m**0.5) + 18) + 2 * n_nodes, np.int32)
+
+
+@helper
+def _parts(storage: Ints, n_nodes: int) -> tuple[Ints, Ints, Ints]:
+    """Two numbers for each node, and then two arrays with a place for each half-edge."""
+    middle = len(storage) // 2 + n_nodes
+    return storage[: 2 * n_nodes], storage[2 * n_nodes : middle], storage[middle:]
 
 
 @kernel
 def _grow_sf(
-    ends: Ints, reinforced: Ints, n_nodes: int, seed: int, max_edges: int, m: float, omega: float
+    storage: Ints, n_nodes: int, seed: int, max_edges: int, m: float, omega: float
 ) -> Edges:
-    """Each link records the half-edge that it `reinforced`, so any entry is a draw by gain."""
+    """Each link records the ends of the edge that it reinforced, so any record is a draw by gain.
+
+    Records follow the edges in one array, so that either kind of draw takes one read.
+    """
     counts, stream = streams.poisson_table(m), streams.new_stream(seed, streams.GROWTH)
-    last_partner = filled(n_nodes, _END)
+    last_partner, edges, _ = _parts(storage, n_nodes)
+    last_partner[:], ends, records = _END, storage[2 * n_nodes :], len(edges)
     ends[0], ends[1], n_edges, per_omega = 0, 1, 1, 2 / max(omega, 1e-9)
     for new in range(2, n_nodes):
         if n_edges > max_edges:
@@ -96,24 +116,34 @@ def _grow_sf(
         k, quantile = 0, uniform(stream)
         while quantile >= counts[np.uint32(k)]:  # A Poisson number of times.
             k += 1
-            # One random number picks both the edge and its end.
-            draw = uniform(stream) * (older + omega * (n_edges - 1))
-            added = int((draw - older) * per_omega)
-            repeat = reinforced[np.uint32(1 + min(max(added, 0) >> 1, n_edges - 2))] ^ (added & 1)
-            half = _choose(-np.int64(draw < older), np.int64(2 * draw), np.int64(repeat))
-            target = np.uint32(ends[np.uint32(half)])
-            ends[np.uint32(2 * n_edges)], ends[np.uint32(2 * n_edges + 1)] = new, target
-            reinforced[np.uint32(n_edges)] = half
+            weights = older, n_edges, omega, per_omega, records
+            if n_edges > _CACHED:
+                prefetch(ends, _weighted_end(peek(stream, _AHEAD), *weights))
+            half = _weighted_end(uniform(stream), *weights)
+            target, other = np.uint32(ends[np.uint32(half)]), ends[np.uint32(half ^ 1)]
+            edge, record = 2 * n_edges, records + 2 * n_edges
+            ends[np.uint32(edge)], ends[np.uint32(edge + 1)] = new, target
+            ends[np.uint32(record)], ends[np.uint32(record + 1)] = target, other
             if last_partner[target] != new:
                 last_partner[target] = new
                 n_edges += 1
-    return ends[: 2 * n_edges].reshape(n_edges, 2)
+    return edges[: 2 * n_edges].reshape(n_edges, 2)
+
+
+@helper
+def _weighted_end(
+    quantile: float, older: int, n_edges: int, omega: float, per_omega: float, records: int
+) -> Any:
+    """One random number picks both the edge and its end."""
+    draw = quantile * (older + omega * (n_edges - 1))
+    added = int((draw - older) * per_omega)
+    repeat = records + 2 * (1 + min(max(added, 0) >> 1, n_edges - 2)) + (added & 1)
+    return _choose(-np.int64(draw < older), np.int64(2 * draw), np.int64(repeat))
 
 
 @kernel
 def _mix(
-    ends: Ints,
-    after: Ints,
+    storage: Ints,
     n_nodes: int,
     seed: int,
     max_edges: int,
@@ -123,7 +153,9 @@ def _mix(
 ) -> Edges:
     """Duplicate with chance p; else add edges, by degree if `preferential` or else uniformly."""
     counts, stream = streams.poisson_table(m), streams.new_stream(seed, streams.GROWTH)
-    lists = ends, after, _empty_lists(n_nodes)
+    heads, ends, after = _parts(storage, n_nodes)
+    heads[:] = _END
+    lists = ends, after, heads.view(np.int64)
     zero: Any = np.int64(0)  # Literals would have each helper compiled again.
     size, n_edges, words = zero + 2, _link(*lists, zero, zero, zero + 1), 1
     if preferential:
@@ -170,6 +202,8 @@ def _add_nodes(
             older_ends = 2 * n_edges
             while draw >= counts[np.uint32(k)]:
                 k += 1
+                if n_edges > _CACHED:  # A few edges more will not move it far.
+                    prefetch(ends, int(peek(stream, _AHEAD) * 2 * n_edges))
                 target = ends[np.uint32(below(stream, older_ends))]
                 if _unpacked(heads[np.uint32(target)])[0] < older_ends:  # Not yet linked to new.
                     n_edges = _link(ends, after, heads, n_edges, target, new)
@@ -252,6 +286,8 @@ def _duplicate(
     while half != _END:
         at, draw = np.uint32(half), uniform(stream)
         partner, third = np.uint32(ends[np.uint32(half ^ 1)]), np.int64(after[at])
+        prefetch(after, third)
+        prefetch(ends, third)
         moves, copies = -np.int64(draw < moved), -np.int64(draw >= delta)
 
         ends[at] = _choose(moves, new, original)
@@ -270,7 +306,7 @@ def _duplicate(
 
         if marks is not None:
             mark(marks, partner, new, moves | copies)
-            if is_exact(marks, original, 0):  # Otherwise no pair of the original's is.
+            if is_exact(marks, original, 0) and moves:  # Otherwise no pair of the original's is.
                 unmark(marks, original, partner, moves)
     heads[np.uint32(original)], heads[np.uint32(new)] = of_original, of_new
     return n_edges
