@@ -5,7 +5,7 @@ MAX_EDGES = 10_000_000
 MAX_GENOME_SIZE = 200_000
 MAX_PARTICLES = 50_000
 MAX_REPEATS = 1_000
-MAX_SCREENS = 8  # Each adds four parameters to the fit.
+MAX_SCREENS = 8  # Each adds five parameters to the fit.
 MAX_WORKERS = 1_024
 MAX_SEED = 2**53 - 1  # The largest integer that JavaScript reads exactly.
 

@@ -36,7 +36,7 @@ from tests.worker import plain_screens
 GENOME, SENSITIVITIES = 300, (0.15, 0.25, 0.35)
 WHOLE = spectrabc.simulate("LPA", GENOME, {"m": 5}, seed=1)
 SCREENS = plain_screens.simulate(
-    WHOLE, GENOME, (0, 0), [(s, (0.1, 1, 0, 1)) for s in SENSITIVITIES], np.random.default_rng(1)
+    WHOLE, GENOME, (0, 0), [(s, (0.1, 1, 0, 1, 1)) for s in SENSITIVITIES], np.random.default_rng(1)
 )
 OPTIONS = {
     "genome_size": GENOME,
@@ -273,10 +273,10 @@ def test_what_needs_one_network_refuses_the_run(fitted):
 
 @pytest.mark.slow
 def test_a_spread_that_presses_on_its_prior_is_warned_of(database):
-    alike = [(0.2, (0, 1, 0, 1))] * 2
+    alike = [(0.2, (0, 1, 0, 1, 1))] * 2
     screens = plain_screens.simulate(WHOLE, GENOME, (2.5, 0), alike, np.random.default_rng(1))
     known = {"m": 5, "false_share": 0, "bait_share": 1, "bait_spread": 0, "screened_share": 1}
-    options = OPTIONS | {"models": "LPA", "priors": known, "check": False}
+    options = OPTIONS | {"models": "LPA", "priors": known | {"loading": 1}, "check": False}
     run = in_process.fit(database, screens, **options)
     assert any("detectability_spread=uniform(0, 3) or 0" in text for text in run.warnings)
 

@@ -20,14 +20,14 @@ def detectabilities(edges, n_nodes, spread, protein_effect, rng):
 
 def screen(edges, n_nodes, detectability, sensitivity, own, rng, size=None):
     """The reported pairs, each with its lower end first. A `size` replaces the sensitivity."""
-    false_share, bait_share, bait_spread, screened_share = own
+    false_share, bait_share, bait_spread, screened_share, loading = own
     screened = rng.random(n_nodes) < screened_share
     baits = screened & (rng.random(n_nodes) < bait_share)
     activity = baits * np.exp(bait_spread * rng.choice(SCORES, n_nodes))
     tested = screened[edges].all(axis=1) & baits[edges].any(axis=1)
     if not tested.any():
         return set()
-    rates = (activity[edges].sum(axis=1) * detectability)[tested]
+    rates = (activity[edges].sum(axis=1) * detectability**loading)[tested]
 
     def chances(log_effort):
         return 1 - np.exp(-np.exp(log_effort) * rates)
@@ -50,7 +50,7 @@ def screen(edges, n_nodes, detectability, sensitivity, own, rng, size=None):
 
 
 def simulate(edges, n_nodes, shared, screens, rng):
-    """`screens` pairs each one's sensitivity with its other four parameters."""
+    """`screens` pairs each one's sensitivity with its other five parameters."""
     detectability = detectabilities(edges, n_nodes, *shared, rng)
     return [sorted(screen(edges, n_nodes, detectability, *each, rng)) for each in screens]
 

@@ -18,7 +18,7 @@ from tests.worker import plain_screens
 NODES = 300
 WHOLE = spectrabc.simulate("DACL", NODES, {"delta": 0.4, "p": 0.5, "m": 6}, seed=1)
 TRUE = {tuple(sorted(pair)) for pair in WHOLE.tolist()}
-OWN = [(0.2, 0.5, 1.0, 0.8), (0.0, 1.0, 0.0, 1.0), (0.4, 0.7, 1.5, 0.7)]
+OWN = [(0.2, 0.5, 1.0, 0.8, 0.3), (0.0, 1.0, 0.0, 1.0, 1.0), (0.4, 0.7, 1.5, 0.7, 1.0)]
 
 
 def theta(shared):
@@ -93,7 +93,7 @@ def test_running_to_the_size_gives_the_posterior_of_a_log_uniform_sensitivity():
         for seed, share in enumerate(shares)
         if len(
             joint.report(
-                WHOLE, NODES, np.array([0, 0, 0, 1, 0, share]), seed, [Screen(size, limits)]
+                WHOLE, NODES, np.array([0, 0, 0, 1, 0, share, 1]), seed, [Screen(size, limits)]
             )
         )
     ]
@@ -103,7 +103,7 @@ def test_running_to_the_size_gives_the_posterior_of_a_log_uniform_sensitivity():
 
 
 def test_one_more_even_screen_adds_its_share_of_what_is_unseen():
-    perfect, screens = np.array([0, 0, *[0, 1, 0, 1] * 2], float), [Screen(200), Screen(300)]
+    perfect, screens = np.array([0, 0, *[0, 1, 0, 1, 1] * 2], float), [Screen(200), Screen(300)]
     found = [joint.yields(joint.Screening(WHOLE, NODES, perfect, k), screens) for k in range(200)]
     unseen = (1 - 200 / len(WHOLE)) * (1 - 300 / len(WHOLE))
     for k, screen in enumerate(screens):

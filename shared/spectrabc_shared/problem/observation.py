@@ -92,12 +92,13 @@ ASSAYS = Registry("assay", IMPERFECT, PERFECT)
 @cache
 def joint_assay(n_screens: int) -> AssaySpec:
     """The imperfect assay for each of several screens. Sensitivity follows from a screen's size."""
-    own = [*IMPERFECT.parameters[1:], screens.SCREENED_SHARE]
+    own = [*IMPERFECT.parameters[1:], *screens.ADDED]
     return AssaySpec(
         IMPERFECT.name,
-        1,
+        2,
         "cover part of the genome, test some of those proteins as baits, miss some of their "
-        "interactions, and report false ones. All shared each interaction's detectability",
+        "interactions, and report false ones. All shared each interaction's detectability, each to "
+        "its own degree",
         [*screens.SHARED, *(screens.for_screen(p, k + 1) for k in range(n_screens) for p in own)],
         "spectrabc_worker.observation.joint:report",
     )

@@ -37,7 +37,18 @@ SCREENED_SHARE = Parameter(
     "uniform(0.05, 1) or 1 with chance 0.2",
     1,
 )
-OWN = ("false_share", "bait_share", "bait_spread", SCREENED_SHARE.name)
+# Screens by one method are alike, and as many again may differ from them by any amount.
+LOADING = Parameter(
+    "loading",
+    "how closely the screen follows the shared detectability, from not at all (0) to fully (1)",
+    0,
+    1,
+    "uniform(0, 1) or 1 with chance 0.5",
+    1,
+)
+ADDED = (SCREENED_SHARE, LOADING)
+"""What a screen has among several, and not alone."""
+OWN = ("false_share", "bait_share", "bait_spread", *(each.name for each in ADDED))
 """Each screen's parameters, in order."""
 
 

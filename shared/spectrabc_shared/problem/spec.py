@@ -341,7 +341,7 @@ def _by_screen(
     if expected and ids != expected.screen_ids and sorted(ids) == sorted(expected.screen_ids):
         order = (network.labels[ids.index(each)] for each in expected.screen_ids)
         raise InputError(f"These priors go by the screens' order, which was {', '.join(order)}.")
-    names = [each.name for each in (*IMPERFECT.parameters, screens.SCREENED_SHARE)]
+    names = [each.name for each in (*IMPERFECT.parameters, *screens.ADDED)]
     for_all = {name: priors.pop(name) for name in names if name in priors}
     for k, screen in enumerate(network.screens, 1):
         own = bait_priors(replace(observation, baits=screen.baits), None) | for_all

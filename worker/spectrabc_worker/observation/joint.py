@@ -2,8 +2,9 @@
 
 Each screen is the imperfect one of `assay.py`, among a random `screened_share` of the proteins.
 The screens share each interaction's detectability d, so that one with activities a and a' at its
-ends is found at the rate d (a + a'). log d is normal with SD `detectability_spread`. The share
-`protein_effect` of its variance comes from the two proteins, and the rest from the pair.
+ends is found at the rate d^loading (a + a'), with the screen's own `loading`. log d is normal with
+SD `detectability_spread`. The share `protein_effect` of its variance comes from the two proteins,
+and the rest from the pair.
 
 A screen goes on until it has as many reports as the data's, so its sensitivity is an outcome and
 not a parameter. That is exact conditioning, under a log-uniform prior: a screen with t true reports
@@ -17,6 +18,7 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spectrabc_shared.types import Edges, Floats, Pooled, Screen
 from spectrabc_worker.compiled import helper, kernel
@@ -24,13 +26,15 @@ from spectrabc_worker.compiled.streams import PROBES, Stream, below, new_stream,
 from spectrabc_worker.observation.assay import LEVELS
 
 _DETECTABILITY, _FIRST_SCREEN = PROBES + 2, PROBES + 3  # Each screen has a stream of its own.
-_SHARED, _OWN = 2, 4  # `theta` has the shared parameters, and then each screen's.
+_SHARED, _OWN = 2, 5  # `theta` has the shared parameters, and then each screen's.
 _FINE = 1024  # Levels of detectability. Overlaps depend on its tail, which fewer would cut short.
 _PATIENCE = 20  # Draws for each false report, after which the screen has run out of pairs.
 
 _ACTIVITY_SCORES, _FINE_SCORES = (
     np.array([NormalDist().inv_cdf((k + 0.5) / n) for k in range(n)]) for n in (LEVELS, _FINE)
 )
+
+Ranks = NDArray[np.uint16]
 
 
 class Outcome(NamedTuple):
@@ -50,14 +54,18 @@ class Screening:
     """One network with its detectabilities, ready to be screened."""
 
     def __init__(self, edges: Edges, n_nodes: int, theta: Floats, seed: int):
-        self._network = edges, _detectabilities(edges, n_nodes, seed, *theta[:_SHARED]), n_nodes
-        self._theta, self._seed = theta[_SHARED:], seed
+        self._network = edges, *_ranks(n_nodes, len(edges), seed)
+        (self._spread, self._protein_effect), self._own = theta[:_SHARED], theta[_SHARED:]
+        self._seed = seed
 
     def run(self, like: int, size: int, number: int) -> Outcome:
         """`size` reports, with the parameters of screen `like`. Screens of different `number`
         choose their proteins and baits independently."""
-        own = self._theta[_OWN * like : _OWN * (like + 1)]
-        return Outcome(*_screen(*self._network, self._seed, _FIRST_SCREEN + number, size, *own))
+        *own, loading = self._own[_OWN * like : _OWN * (like + 1)]
+        variances = np.array([self._protein_effect / 2, 1 - self._protein_effect])
+        ease = np.exp(np.outer(loading * self._spread * np.sqrt(variances), _FINE_SCORES))
+        stream = self._seed, _FIRST_SCREEN + number
+        return Outcome(*_screen(*self._network, ease, *stream, size, *own))
 
 
 def report(
@@ -93,28 +101,20 @@ def pool(reports: Sequence[Edges]) -> Pooled:
 
 
 @kernel
-def _detectabilities(
-    edges: Edges, n_nodes: int, seed: int, spread: float, protein_effect: float
-) -> Floats:
-    found, stream = np.ones(len(edges)), new_stream(seed, _DETECTABILITY)
-    if not spread:
-        return found
-    of_proteins = np.exp(spread * math.sqrt(protein_effect / 2) * _FINE_SCORES)
-    of_pairs = np.exp(spread * math.sqrt(1 - protein_effect) * _FINE_SCORES)
-    ease = np.empty(n_nodes)
-    for node in range(n_nodes):
-        ease[node] = of_proteins[np.uint32(below(stream, _FINE))]
-    for e in range(len(edges)):
-        ends = ease[np.uint32(edges[e, 0])] * ease[np.uint32(edges[e, 1])]
-        found[e] = ends * of_pairs[np.uint32(below(stream, _FINE))]
-    return found
+def _ranks(n_nodes: int, n_edges: int, seed: int) -> tuple[Ranks, Ranks]:
+    """How easy each protein and each pair is for all screens, as one of the `_FINE` levels."""
+    ranks, stream = np.empty(n_nodes + n_edges, np.uint16), new_stream(seed, _DETECTABILITY)
+    for k in range(len(ranks)):
+        ranks[k] = below(stream, _FINE)
+    return ranks[:n_nodes], ranks[n_nodes:]
 
 
 @kernel
 def _screen(
     edges: Edges,
-    detectability: Floats,
-    n_nodes: int,
+    of_proteins: Ranks,
+    of_pairs: Ranks,
+    ease: Floats,
     seed: int,
     stage: int,
     size: int,
@@ -123,7 +123,8 @@ def _screen(
     bait_spread: float,
     screened_share: float,
 ) -> tuple[Edges, int, int]:
-    stream, levels = new_stream(seed, stage), np.zeros(LEVELS + 1)
+    """`ease` has the factor that each rank gives a rate: a row for proteins, and one for pairs."""
+    stream, levels, n_nodes = new_stream(seed, stage), np.zeros(LEVELS + 1), len(of_proteins)
     levels[:LEVELS] = np.exp(bait_spread * _ACTIVITY_SCORES)
     # A protein that was not screened makes any sum of activities negative.
     activity, total = np.empty(n_nodes), 0.0
@@ -136,17 +137,23 @@ def _screen(
         screened[n_screened], cumulative[n_screened] = node, total
         n_screened += np.uint32(draw < screened_share)
 
-    tested, rates, n_tested = np.empty(len(edges), np.int32), np.empty(len(edges)), np.uint32(0)
+    tested, n_tested = np.empty(len(edges), np.int32), np.uint32(0)
     for e in range(len(edges)):  # Always written, and kept by a count, to avoid a branch.
         ends = activity[np.uint32(edges[e, 0])] + activity[np.uint32(edges[e, 1])]
-        tested[n_tested], rates[n_tested] = e, ends * detectability[e]
+        tested[n_tested] = e
         n_tested += np.uint32(ends > 0)
+    rates = np.empty(n_tested)
+    for k in range(n_tested):
+        pair = np.uint32(tested[k])
+        u, v = np.uint32(edges[pair, 0]), np.uint32(edges[pair, 1])
+        shared = ease[0, of_proteins[u]] * ease[0, of_proteins[v]] * ease[1, of_pairs[pair]]
+        rates[k] = (activity[u] + activity[v]) * shared
 
     reports, n_true = (
         np.empty((size, 2), np.int32),
         size - int(size * false_share + uniform(stream)),
     )
-    found = _first_found(tested[:n_tested], rates[:n_tested], n_true, stream)
+    found = _first_found(tested[:n_tested], rates, n_true, stream)
     table, count = _table(size), 0
     for e in found:
         count += _place(table, reports, count, edges[e, 0], edges[e, 1]) == count
