@@ -46,8 +46,7 @@ class Experiment:
     def run(self, model: int, theta: Floats, seed: int) -> tuple[Edges | None, Edges | None]:
         """The whole network and its sample, each None where there is none."""
         whole = self.grow(model, theta, seed)
-        sample = None if whole is None else self.observe(whole, model, theta, seed)
-        return whole, sample if sample is not None and self._has_the_baits(sample) else None
+        return whole, None if whole is None else self.observe(whole, model, theta, seed)
 
     def sample(self, model: int, theta: Floats, seed: int) -> Edges | None:
         """None if growth ran away, or if the network could not have made the data."""
@@ -68,7 +67,9 @@ class Experiment:
         )
 
     def observe(self, whole: Edges, model: int, theta: Floats, seed: int) -> Edges | None:
-        return observe(self.report(whole, model, theta, seed), self.observation, seed)
+        """None if this network could not have given as many proteins or baits as the data have."""
+        sample = observe(self.report(whole, model, theta, seed), self.observation, seed)
+        return sample if sample is not None and self._has_the_baits(sample) else None
 
     def report(self, whole: Edges, model: int, theta: Floats, seed: int) -> Edges:
         """What the assay would report if every protein were screened."""
