@@ -1,11 +1,16 @@
 """The imperfect assay, against a plain reference and against what its parameters mean."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 from scipy import optimize, stats
 
 import spectrabc
+from spectrabc_shared.problem.spec import FitRequest, resolve
+from spectrabc_worker.loading import load_experiment
 from spectrabc_worker.observation.assay import LEVELS, report
+from spectrabc_worker.tasks.prediction import SampleSource
 from tests.statistics import Z, assert_mean
 
 NODES = 300
@@ -99,3 +104,15 @@ def test_simulate_gives_what_such_a_screen_would_report():
     assert stats.binomtest(measures(thinned)[0], len(WHOLE), 0.3).pvalue > 2 * stats.norm.sf(Z)
     with pytest.raises(spectrabc.InputError, match=r"false_share must lie between 0 and 0\.9"):
         spectrabc.simulate("DACL", NODES, {"false_share": 1})
+
+
+def test_the_fit_and_its_checks_take_only_samples_with_about_the_baits_of_the_data():
+    request = FitRequest(genome_size=NODES, screened=NODES, models="DACL")
+    data = spectrabc.read_network(WHOLE).summary().model_copy(update={"baits": 60})
+    problem = resolve(request, data).problem(len(WHOLE))
+    experiment, source = load_experiment(problem, 1e4), SampleSource(problem, 1e4)
+    for bait_share, possible in (0.08, False), (0.23, True), (0.6, False):
+        theta = np.array([0.4, 0.25, 0.7, 3, 1, 0, bait_share, 0])
+        fitted = any(experiment.sample(0, theta, seed) is not None for seed in range(20))
+        checked = source.first_sample(0, theta, 0, Counter()) is not None
+        assert (fitted, checked) == (possible, possible)

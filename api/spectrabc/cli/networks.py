@@ -10,7 +10,7 @@ lazy import numpy as np
 import spectrabc
 from spectrabc.cli import options as o
 from spectrabc.cli.output import emit
-from spectrabc.documents.files import drafting, writing
+from spectrabc.documents.files import write_edges, write_whole, writing
 from spectrabc_shared.errors import InputError
 lazy from spectrabc.present.figures.figure import figure_format
 lazy from spectrabc.present.text.networks import network_report
@@ -38,8 +38,7 @@ def examples(
             if file.read_bytes() != contents[file]:
                 raise InputError(f"{file} exists, and is not the example. Give another folder.")
     for file, data in missing.items():
-        with drafting(file) as draft:
-            draft.write_bytes(data)
+        write_whole(file, data)
     command = f"spectrabc fit {shlex.quote(str(place))}/*.tsv --genome-size {YEAST_GENOME_SIZE}"
     text = f"The screens are in {place}. To fit them together:\n  {command}"
     emit(as_json, {"files": list(map(str, contents))}, text)
@@ -103,8 +102,7 @@ def simulate(
     if str(output) == "-":
         raise InputError("Give -o a file: standard output gets the parameters and the seed.")
     edges = spectrabc.simulate(model, nodes, values, seed=seed)
-    with drafting(output) as draft:
-        np.savetxt(draft, edges, fmt="%d", delimiter="\t")
+    write_edges(output, edges)
     spec = find_model(model)
     used = {each.name: each.default for each in spec.parameters}
     used |= {name: float(value) for name, value in values.items()}

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from spectrabc.documents.files import drafting, writing
+from spectrabc.documents.files import drafting, write_edges, writing
 from spectrabc.documents.frames import resample
 from spectrabc.engines import Server, engine
 from spectrabc.keywords import FilePath
 from spectrabc.readers.paths import user_path
 from spectrabc_scheduler.jobs.predict.planning import require_regrowable
-from spectrabc_shared.errors import ConflictError, InputError
-from spectrabc_shared.results.run import Run, starting_epsilon
+from spectrabc_shared.errors import InputError
+from spectrabc_shared.results.run import Run, require_posterior, starting_epsilon
 from spectrabc_worker.loading import load_experiment
 
 _MOST_NETWORKS = 10_000
@@ -31,8 +31,7 @@ def regrow(
     if not 1 <= networks <= _MOST_NETWORKS:
         raise InputError(f"networks: must be from 1 to {_MOST_NETWORKS:,}, not {networks}")
     place, found = user_path(folder), engine(server, run=run).show(run)
-    if not found.generations:
-        raise ConflictError(f"Run {found.id} has no whole generation, and so no posterior.")
+    require_posterior(found)
     require_regrowable(found)
     spec, particles = found.provenance.settings, found.particles()
     problem, models = spec.problem(found.provenance.network.edges), spec.joint_candidates()
@@ -54,8 +53,7 @@ def regrow(
                 file.unlink()
             raise InputError(f"{particle.model} no longer grows the networks that it grew then.")
         files.append(place / f"network-{number:0{len(str(networks))}}.tsv")
-        with drafting(files[-1]) as draft:
-            np.savetxt(draft, whole, fmt="%d", delimiter="\t")
+        write_edges(files[-1], whole)
         own = {"file": files[-1].name, "model": particle.model, "seed": seed, "edges": len(whole)}
         # A parameter that is named like one of these columns must not replace it.
         rows.append(own | {f"{n}_" if n in own else n: v for n, v in particle.parameters.items()})

@@ -51,7 +51,7 @@ def next_step(
 def _next_epsilon(
     spec: RunSpec, n_edges: int, done: Sequence[GenerationSummary], distances: Floats | None
 ) -> float | StopReason:
-    target = spec.epsilon if spec.epsilon is not None else min(spec.epsilons, default=None)
+    target = target_epsilon(spec)
     if distances is None:
         first = spec.epsilons[0] if spec.epsilons else first_epsilon(spec, n_edges)
         return max(first, target or 0.0)
@@ -85,6 +85,10 @@ def _budget_spent(spec: RunSpec, done: Sequence[GenerationSummary]) -> StopReaso
     if spec.max_simulations is not None and simulations(done) >= spec.max_simulations:
         return "max_simulations"
     return None
+
+
+def target_epsilon(spec: RunSpec) -> float | None:
+    return spec.epsilon if spec.epsilon is not None else min(spec.epsilons, default=None)
 
 
 def first_epsilon(spec: RunSpec, n_edges: int) -> float:

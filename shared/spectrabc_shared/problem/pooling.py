@@ -41,15 +41,17 @@ def pool_screens(screens: Sequence[Network]) -> Network:
     # Both lists of names are sorted, so each row still has its lower end first.
     own = [np.array([number[name] for name in each.names])[each.edges] for each in screens]
     keys = [edges[:, 0] * len(names) + edges[:, 1] for edges in own]
-    union = np.unique(np.concatenate(keys))
+    union, places = np.unique(np.concatenate(keys), return_inverse=True)
     if len(union) > limits.MAX_EDGES:
         raise LimitError(f"Together the screens pass the limit of {limits.MAX_EDGES:,} edges.")
-    found_by = np.sum([np.isin(union, each) << k for k, each in enumerate(keys)], axis=0)
+    bits = np.repeat(1 << np.arange(len(keys)), [len(each) for each in keys])
+    found_by = np.bincount(places, bits).astype(np.int64)
+    proteins = [np.bincount(edges.ravel(), minlength=len(names)) > 0 for edges in own]
     overlaps = [
         Overlap(
             screens=(i + 1, j + 1),
-            proteins=len(np.intersect1d(own[i], own[j])),
-            interactions=len(np.intersect1d(keys[i], keys[j])),
+            proteins=int(np.sum(proteins[i] & proteins[j])),
+            interactions=int(np.sum(found_by >> i & found_by >> j & 1)),
         )
         for i, j in combinations(range(len(screens)), 2)
     ]

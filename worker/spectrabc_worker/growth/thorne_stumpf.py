@@ -15,7 +15,7 @@ import numpy as np
 
 from spectrabc_shared.types import Edges, Floats, Longs
 from spectrabc_worker.compiled import helper, kernel, streams
-from spectrabc_worker.compiled.graphs import Ints, filled
+from spectrabc_worker.compiled.graphs import Ints
 from spectrabc_worker.compiled.marks import Marks, is_exact, is_marked, mark, unmark
 from spectrabc_worker.compiled.prefetching import prefetch
 from spectrabc_worker.compiled.streams import Stream, below, peek, uniform

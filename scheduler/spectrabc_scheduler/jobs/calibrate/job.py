@@ -3,14 +3,12 @@
 from collections.abc import Generator
 from dataclasses import fields
 
-import numpy as np
-
 from spectrabc_scheduler.jobs.calibrate.data_sets import SPARE, DataSets, Stages
 from spectrabc_scheduler.jobs.calibrate.planning import compared_by, has_bank
 from spectrabc_scheduler.jobs.calibrate.simulations import Simulations
 from spectrabc_scheduler.jobs.calibrate.summary import summarise
 from spectrabc_scheduler.jobs.fit import runs
-from spectrabc_scheduler.jobs.fit.sampler import BANK, LEARNER
+from spectrabc_scheduler.jobs.fit.sampler import BANK, learner_in
 from spectrabc_scheduler.jobs.stages import Ending, JobFailedError, OutOfTimeError, Stage
 from spectrabc_scheduler.smc.population import Population
 from spectrabc_scheduler.store import generations
@@ -54,8 +52,7 @@ class CalibrationJob:
             return {}, None
         with self._lease.database.read() as connection:
             arrays = generations.arrays(connection, self._run.id, learning.generation)
-        learner = {n.removeprefix(LEARNER): arrays[n] for n in arrays if n.startswith(LEARNER)}
-        learner["spectral epsilon"] = np.array(learning.spectral_epsilon)
+        learner = learner_in(arrays, learning.spectral_epsilon)
         bank = Population(*(arrays[BANK + each.name][:_PILOT] for each in fields(Population)))
         return learner, bank if has_bank(self._run, self._plan.edges) else None
 

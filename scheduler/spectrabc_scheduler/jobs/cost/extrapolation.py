@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from spectrabc_scheduler.jobs.cost.pilot import Generation, Timings
 from spectrabc_scheduler.jobs.fit import audit
-from spectrabc_scheduler.smc import bank, reserve
+from spectrabc_scheduler.smc import bank, reserve, schedule
 from spectrabc_shared import limits
 from spectrabc_shared.jobs.cost import FitCost
 from spectrabc_shared.problem.spec import RunSpec
@@ -75,7 +75,7 @@ def expected_cost(spec: RunSpec, pilot: Timings) -> FitCost:
 
 def _spectral(spec: RunSpec, pilot: Timings, rejecting: float) -> Iterator[Generation]:
     """The estimator's cost grows as 1 / epsilon, and that of a dense solve does not."""
-    last, target = pilot.generations[-1], _target(spec)
+    last, target = pilot.generations[-1], schedule.target_epsilon(spec)
     # Without two generations to tell, epsilon is taken to fall as the acceptance does.
     step = last.epsilon / pilot.generations[-2].epsilon if len(pilot.generations) > 1 else _FALL
     epsilon, acceptance = last.epsilon, last.acceptance
@@ -102,12 +102,8 @@ def _learned(spec: RunSpec, pilot: Timings, scoring: float) -> Iterator[Generati
             return
 
 
-def _target(spec: RunSpec) -> float | None:
-    return spec.epsilon if spec.epsilon is not None else min(spec.epsilons, default=None)
-
-
 def _notes(spec: RunSpec, pilot: Timings) -> Iterator[Finding]:
-    if _target(spec) is not None and (spec.learns or not pilot.ended):
+    if schedule.target_epsilon(spec) is not None and (spec.learns or not pilot.ended):
         yield Finding.of("notes", "target_beyond_pilot")
     if spec.max_time:
         yield Finding.of("notes", "time_budget", seconds=spec.max_time)

@@ -36,6 +36,12 @@ BANK, LEARNER = "bank ", "learner "
 _REGROWN = 500_000  # The nodes and edges that a task regrows, in about a tenth of a second.
 
 
+def learner_in(arrays: Arrays, spectral_epsilon: float) -> Arrays:
+    """From a generation's arrays, as workers take it."""
+    learner = {n.removeprefix(LEARNER): arrays[n] for n in arrays if n.startswith(LEARNER)}
+    return learner | {"spectral epsilon": np.array(spectral_epsilon)}
+
+
 class StoppedError(Exception):
     """The generation under way cannot be completed, and the run keeps its last whole one."""
 
@@ -212,13 +218,10 @@ class Sampler:
 
     def adopt(self, arrays: Arrays, spectral_epsilon: float) -> None:
         """Score by the learned distance from now on."""
-        learner = {n.removeprefix(LEARNER): arrays[n] for n in arrays if n.startswith(LEARNER)}
-        tolerance = np.array(spectral_epsilon)
+        learner = learner_in(arrays, spectral_epsilon)
         self._learned = {
             "problem": self.problem.model_copy(update={"distance": self.spec.distance}),
-            "observed": bundle(
-                learner | {"spectrum": self.observed, "spectral epsilon": tolerance}
-            ),
+            "observed": bundle({**learner, "spectrum": self.observed}),
         }
 
     def _budget(self) -> int | None:
