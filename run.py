@@ -43,6 +43,8 @@ def wait_for(command: "list[str]") -> int:
 def main(arguments: "list[str]") -> None:
     if sys.version_info < (3, 15):
         sys.exit("spectrabc needs Python 3.15 or newer.")
+    # The libraries are installed uncompiled. Without bytecode, every process would compile them.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     if arguments[:1] == ["test"]:
         install("[dev]")
         os.chdir(ROOT)
