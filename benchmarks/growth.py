@@ -5,11 +5,13 @@
 Networks get larger in two ways: with more nodes at the default parameters, and with more edges
 among 6,500 nodes. BJ is only made denser, since with more nodes its events grow as their square:
 banerjee_jost.py times those. The sizes take turns, and each figure is the best of its rounds.
+The last row is the machine's cost of one random read, in as much memory as such a network takes.
 """
 
 import argparse
 import time
 
+import numba
 import numpy as np
 
 from spectrabc_shared.problem.catalogue import catalogue
@@ -22,6 +24,30 @@ def nanoseconds_an_edge(grow, nodes, theta, repeats):
     started = time.process_time()
     edges = sum(len(grow(nodes, theta, 1 + seed, LIMIT)) for seed in range(repeats))
     return 1e9 * (time.process_time() - started) / edges
+
+
+@numba.njit
+def follow(successors, steps):
+    place = 0
+    for _ in range(steps):
+        place = successors[place]
+    return place
+
+
+def nanoseconds_a_read(size, steps=10**6):
+    order = np.random.default_rng(0).permutation(4 * size)  # An edge takes four int32 values.
+    successors = np.empty(len(order), np.int32)
+    successors[order] = np.roll(order, 1)
+    follow(successors, steps)
+    started = time.process_time()
+    follow(successors, steps)
+    return 1e9 * (time.process_time() - started) / steps
+
+
+def show(model, way, rounds):
+    costs = np.min(rounds, axis=0)
+    cells = " | ".join(f"{cost:.1f}" for cost in costs)
+    print(f"| {model} | {way} | {cells} | {max(costs) / min(costs):.1f} |", flush=True)
 
 
 def reaching(size, edges_at, low, high):
@@ -64,9 +90,8 @@ def main():
                 [nanoseconds_an_edge(model.load(), *case) for case in cases]
                 for _ in range(arguments.rounds)
             ]
-            costs = np.min(rounds, axis=0)
-            cells = " | ".join(f"{cost:.1f}" for cost in costs)
-            print(f"| {model.name} | {name} | {cells} | {max(costs) / min(costs):.1f} |")
+            show(model.name, name, rounds)
+    show("A read", "", [list(map(nanoseconds_a_read, SIZES)) for _ in range(arguments.rounds)])
 
 
 if __name__ == "__main__":

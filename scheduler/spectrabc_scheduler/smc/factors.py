@@ -1,7 +1,7 @@
 """A proposal in independent factors: one for a model's parameters, and one for each screen's.
 
-Several screens give a particle some twenty parameters. A mixture of Gaussians in so many is lumpy,
-and a few particles then take most of the weight. But given the network the screens are
+Several screens give a particle twenty parameters or more. A mixture of Gaussians in so many is
+lumpy, and a few particles then take most of the weight. But given the network the screens are
 independent, and their parameters mean the same under every model. So each screen has a small
 mixture of its own, about the particles of all the models.
 """
