@@ -56,7 +56,7 @@ def simulated_set(number):
         theta = [p.quantile(rng.random(1))[0] for p in spec.candidates[model].priors.values()]
         if (whole := experiment.grow(model, np.array(theta), int(rng.integers(2**31)))) is None:
             continue
-        shared = shares * rng.uniform(0.5, 2), rng.random()
+        shared = shares * rng.uniform(0.5, 4), rng.random()
         assays = [(rng.uniform(0.1, 0.25), own_parameters(rng)) for _ in range(count)]
         screens = plain_screens.simulate(whole, GENOME, shared, assays, rng)
         if all(SIZES[0] <= len(each) <= SIZES[1] for each in screens):

@@ -276,7 +276,8 @@ def test_a_spread_that_presses_on_its_prior_is_warned_of(database):
     alike = [(0.2, (0, 1, 0, 1, 1))] * 2
     screens = plain_screens.simulate(WHOLE, GENOME, (2.5, 0), alike, np.random.default_rng(1))
     known = {"m": 5, "false_share": 0, "bait_share": 1, "bait_spread": 0, "screened_share": 1}
-    options = OPTIONS | {"models": "LPA", "priors": known | {"loading": 1}, "check": False}
+    known |= {"loading": 1, "detectability_spread": "uniform(0, 2) or 0 with chance 0.2"}
+    options = OPTIONS | {"models": "LPA", "priors": known, "check": False}
     run = in_process.fit(database, screens, **options)
     assert any("detectability_spread=uniform(0, 3) or 0" in text for text in run.warnings)
 

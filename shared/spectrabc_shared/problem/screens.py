@@ -1,21 +1,22 @@
 """The parameters that several screens add to the assay, their names and their emphasis."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from spectrabc_shared.errors import InputError
 from spectrabc_shared.problem.models import Parameter
 from spectrabc_shared.problem.priors import LogUniform, Prior
+from spectrabc_shared.problem.statistics import overlap_columns
 from spectrabc_shared.types import Observation, Screen
 
-# A priori, detectability varies as much as a bait's activity does.
+# Two-hybrid maps of yeast need a spread of about 3. A lower limit would cut the size short.
 SPREAD = Parameter(
     "detectability_spread",
     "SD of the logarithm of an interaction's detectability, which all screens share",
     0,
-    4,
-    "uniform(0, 2) or 0 with chance 0.2",
+    6,
+    "uniform(0, 4) or 0 with chance 0.2",
     0,
 )
 SHARED = (
@@ -53,10 +54,14 @@ OWN = ("false_share", "bait_share", "bait_spread", *(each.name for each in ADDED
 
 
 class Emphasis(NamedTuple):
-    """Factors for what the learned distance estimates: parameters by name, and the size."""
+    """Factors for what the learned distance estimates: parameters by name, and the size.
+
+    `anchors` are the columns of statistics that count directly, together as much as the size.
+    """
 
     parameters: Mapping[str, float] = {}
     size: float = 1.0
+    anchors: Sequence[int] = ()
 
 
 EVEN = Emphasis()
@@ -64,11 +69,15 @@ EVEN = Emphasis()
 
 def emphasis(observation: Observation) -> Emphasis:
     """The screens' many parameters would take most of the tolerance, and leave the size as wide
-    as one screen does. So together they count as one assay, and the size as all the rest."""
+    as one screen does. So together they count as one assay, and the size as all the rest.
+
+    The overlaps are the evidence for that size. As a few statistics among many they would hardly
+    count, and a fit could settle on simulations that overlap far less than the data do.
+    """
     if not (count := len(observation.screens)):
         return EVEN
     names = (numbered(name, k + 1) for k in range(count) for name in OWN)
-    return Emphasis(dict.fromkeys(names, count**-0.5), size=4.0)
+    return Emphasis(dict.fromkeys(names, count**-0.5), 4.0, overlap_columns(count))
 
 
 def numbered(name: str, screen: int) -> str:

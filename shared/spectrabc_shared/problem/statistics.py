@@ -66,5 +66,11 @@ def screen_statistics(n_screens: int) -> list[str]:
     ]
 
 
+def overlap_columns(n_screens: int) -> list[int]:
+    """The features that count interactions found by more than one screen."""
+    starts = (_OF_A_PAIR[0], "interactions in at least")
+    return [k for k, name in enumerate(feature_names(n_screens)) if name.startswith(starts)]
+
+
 def feature_names(n_screens: int = 0) -> tuple[str, ...]:
     return (*STATISTICS, *screen_statistics(n_screens), *OUTLINES)

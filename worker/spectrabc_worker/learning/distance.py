@@ -35,14 +35,20 @@ _RAW_WEIGHT = 6
 class Learner:
     def __init__(self, arrays: Arrays):
         self.quick, self.full = (Perceptron.from_arrays(arrays, p) for p in ("quick ", "full "))
+        self._anchors = arrays.get("anchors", np.empty(0, np.int64))
+        self._scale = arrays.get("anchor scale", 1.0) / math.sqrt(len(self._anchors) or 1)
 
     def estimates(self, found: Floats) -> Floats:
-        """For the regression adjustment. The spectra would add little to it but their cost."""
-        return self.quick(found).astype(np.float64)
+        """The first perceptron's outputs, and the statistics that count as much as those.
+
+        They serve the regression adjustment too. The spectra would add little to it but their cost.
+        """
+        anchored = self.quick.scaled(found)[:, self._anchors] * self._scale
+        return np.hstack([self.quick(found), anchored], dtype=np.float64)
 
     def first_part(self, statistics: Floats) -> Floats:
         raw = self.quick.scaled(statistics)
-        return np.hstack([self.quick(statistics), raw * math.sqrt(_RAW_WEIGHT / raw.shape[1])])
+        return np.hstack([self.estimates(statistics), raw * math.sqrt(_RAW_WEIGHT / raw.shape[1])])
 
     def summaries(self, found: Floats) -> Floats:
         return np.hstack([self.first_part(found), self.full(found)])

@@ -166,7 +166,9 @@ def _learning(run: Run) -> Iterator[str]:
         own = listed(dict.fromkeys(f"{each:.2g}" for each in factors.parameters.values()))
         yield (
             f"In the learned distance, the estimate of the size was scaled by {factors.size:g}, "
-            f"and those of each screen's own parameters by {own}."
+            f"and those of each screen's own parameters by {own}. The counts of interactions "
+            "that screens share together counted as much as that estimate, and also entered the "
+            "regression adjustment."
         )
     yield f"Another {found.held_out:,} samples were held out."
     yield (

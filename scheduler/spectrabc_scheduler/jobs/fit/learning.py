@@ -104,13 +104,14 @@ class LearningGeneration:
 
     def _train(self, bank: Bank) -> Generator[Stage, None, Arrays]:
         spec, features = self._spec, bank.features[: bank.trained_on]
-        targets = bank.targets(spec.joint_candidates(), emphasis(spec.observation))
+        targets = bank.targets(spec.joint_candidates(), factors := emphasis(spec.observation))
         inputs = {"quick ": features[:, : -len(OUTLINES)], "full ": features}
         tasks = [
             TrainTask(features=each, targets=targets, seed=spec.seed + k, device=spec.device)
             for k, each in enumerate(inputs.values())
         ]
-        return {
+        anchors = {"anchors": np.array(factors.anchors), "anchor scale": np.array(factors.size)}
+        return (anchors if factors.anchors else {}) | {
             prefix + name: values
             for prefix, result in zip(
                 inputs, (yield from self._stage("training", tasks)), strict=True
