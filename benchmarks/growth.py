@@ -16,13 +16,14 @@ import numpy as np
 
 from spectrabc_shared.problem.catalogue import catalogue
 
-SIZES, NODES, LIMIT = (10**4, 10**5, 10**6), 6500, 3 * 10**6
+SIZES, NODES = (10**4, 10**5, 10**6), 6500
 BJ_EDGES = 1.28e7  # Among 6,500 nodes, for each unit of alpha2.
 
 
-def nanoseconds_an_edge(grow, nodes, theta, repeats):
+def nanoseconds_an_edge(grow, nodes, theta, size, repeats):
+    """As in a fit, the limit on edges is not far above their number."""
     started = time.process_time()
-    edges = sum(len(grow(nodes, theta, 1 + seed, LIMIT)) for seed in range(repeats))
+    edges = sum(len(grow(nodes, theta, 1 + seed, 3 * size // 2)) for seed in range(repeats))
     return 1e9 * (time.process_time() - started) / edges
 
 
@@ -85,7 +86,7 @@ def main():
         ways = {"density": denser} | ({} if model.name == "BJ" else {"nodes": more_nodes})
         edges_a_round = 10**5 if model.name == "BJ" else 10**6
         for name, way in ways.items():
-            cases = [(*way(model, size), max(1, edges_a_round // size)) for size in SIZES]
+            cases = [(*way(model, size), size, max(1, edges_a_round // size)) for size in SIZES]
             rounds = [
                 [nanoseconds_an_edge(model.load(), *case) for case in cases]
                 for _ in range(arguments.rounds)
