@@ -1,5 +1,13 @@
 """Choosing the device that scores."""
 
+from __future__ import annotations
+
+__lazy_modules__ = [
+    "spectrabc_worker.cuda.backend",
+    "spectrabc_worker.cuda.trial",
+    "spectrabc_worker.spectra.backend",
+]
+
 import os
 import subprocess
 import sys
@@ -9,9 +17,9 @@ from typing import Literal, NamedTuple
 
 from spectrabc_shared.errors import InputError
 from spectrabc_shared.types import Device
-lazy from spectrabc_worker.cuda.backend import CudaBackend
-lazy from spectrabc_worker.cuda.trial import check_against_cpu
-lazy from spectrabc_worker.spectra.backend import Backend, CpuBackend
+from spectrabc_worker.cuda.backend import CudaBackend
+from spectrabc_worker.cuda.trial import check_against_cpu
+from spectrabc_worker.spectra.backend import Backend, CpuBackend
 
 _TRIAL_SECONDS = 300  # It may have to compile the kernels.
 _UNUSABLE = "No CUDA device can be used: "

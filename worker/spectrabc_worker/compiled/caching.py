@@ -17,7 +17,7 @@ def keep_on_disk(dispatcher: Any) -> None:
             from spectrabc_worker.compiled.locking_cache import install
 
             install(dispatcher, _announce)
-        except ImportError, AttributeError:  # It extends private parts, which a release may move.
+        except (ImportError, AttributeError):  # It extends private parts, which a release may move.
             dispatcher.enable_caching()
     except RuntimeError:
         _say(

@@ -3,6 +3,8 @@
 This uses Numba's private parts, which is why pyproject.toml caps its version.
 """
 
+__lazy_modules__ = ["filelock"]
+
 import os
 import tempfile
 from collections.abc import Callable, Iterator
@@ -10,10 +12,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
 from numba.core import caching
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
-lazy from filelock import FileLock
 
 _PATIENCE_SECONDS = 120.0  # Twice the longest compilation: the lock holder may be suspended.
 

@@ -1,12 +1,16 @@
 """What every distance provides. A new one needs only `summarise`."""
 
+from __future__ import annotations
+
+__lazy_modules__ = ["scipy.spatial.distance"]
+
 import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-lazy from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist
 
 from spectrabc_shared.problem.distances import DISTANCES
 from spectrabc_shared.types import Edges, Floats, Sample, Scoring

@@ -1,5 +1,7 @@
 """Umeyama's distance between sorted spectra, of the adjacency matrix or normalised Laplacian."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
