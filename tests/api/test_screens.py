@@ -19,16 +19,20 @@ from spectrabc.present.pages.report import report_html
 from spectrabc.present.run_view import RunView
 from spectrabc_scheduler.jobs import analyses
 from spectrabc_scheduler.jobs.fit import runs
+from spectrabc_scheduler.jobs.fit.sampler import learner_in
 from spectrabc_scheduler.smc.population import Population
 from spectrabc_scheduler.smc.proposal import State, build_proposal, parameter_values
 from spectrabc_scheduler.smc.reserve import Reserve
+from spectrabc_scheduler.store import generations
 from spectrabc_scheduler.store.database import Database
 from spectrabc_shared.jobs.kinds import CALIBRATE, SPECTRUM
 from spectrabc_shared.problem.network import Fingerprint
 from spectrabc_shared.problem.observation import joint_assay
 from spectrabc_shared.problem.screens import unnumbered
 from spectrabc_shared.problem.spec import FitRequest, Stopping, resolve
+from spectrabc_shared.problem.statistics import feature_names
 from spectrabc_shared.results.findings import Finding
+from spectrabc_worker.learning.distance import Learner, gaps
 from tests.api import in_process
 from tests.statistics import Z
 from tests.worker import plain_screens
@@ -57,7 +61,8 @@ def files(tmp_path_factory):
 @pytest.fixture(scope="module")
 def fitted(tmp_path_factory, files):
     with Database.in_folder(tmp_path_factory.mktemp("fitted")) as database:
-        yield database, in_process.fit(database, files, **OPTIONS)
+        # With fewer particles, one or two of them set the top of the size's interval.
+        yield database, in_process.fit(database, files, **OPTIONS | {"particles": 300})
 
 
 def resolved(**options):
@@ -308,3 +313,23 @@ def test_the_wheel_holds_the_examples_with_their_licence(tmp_path):
     wanted = ["LICENSE", "README.md", *(file.name for file in spectrabc.yeast_screens())]
     with zipfile.ZipFile(wheel) as archive:
         assert {f"spectrabc/examples/yeast/{name}" for name in wanted} <= set(archive.namelist())
+
+
+@pytest.mark.slow
+def test_the_overlaps_count_directly_in_the_distance(fitted):
+    database, run = fitted
+    with database.read() as connection:
+        arrays = generations.arrays(connection, run.id, run.learning.generation)
+    learner = Learner(learner_in(arrays, 1.0))
+    for perceptron in learner.quick, learner.full:  # As if it had learned to ignore everything.
+        perceptron.layers[-1][0][:] = 0
+    data, names = arrays["learner data features"], feature_names(3)
+
+    def gap(name):
+        moved = data + learner.full.scale * (np.array(names) == name)
+        return gaps(learner.summaries(moved[None]), learner.summaries(data[None])[0])[0]
+
+    # Three pairs, and those found twice and three times, together count as the size does: 4 ** 2.
+    other = gap("proteins shared by screens 1 and 3")
+    for name in "interactions shared by screens 1 and 3", "interactions in at least 3 screens":
+        assert gap(name) - other == pytest.approx(16 / 5, rel=1e-3)
