@@ -22,7 +22,7 @@ from spectrabc_worker.compiled.streams import Stream, below, peek, uniform
 
 _END = -1  # As 64 bits it is also the heads of an empty list.
 _CACHED = 100_000  # Past so many edges, it pays to fetch the ends of later draws early.
-_AHEAD = 6  # In draws.
+_AHEAD = 8  # In draws.
 
 Lists = tuple[Ints, Ints, Longs]  # ends, after and heads.
 Chances = tuple[float, float, float, float]  # delta, the part of it that moves, alpha and p.
@@ -109,6 +109,7 @@ def _grow_sf(
     last_partner, edges, _ = _parts(storage, n_nodes)
     last_partner[:], ends, records = _END, storage[2 * n_nodes :], len(edges)
     ends[0], ends[1], n_edges, per_omega = 0, 1, 1, 2 / max(omega, 1e-9)
+    lead = int(_AHEAD * m / (m + 1))  # The edges that so many draws add.
     for new in range(2, n_nodes):
         if n_edges > max_edges:
             break
@@ -116,10 +117,10 @@ def _grow_sf(
         k, quantile = 0, uniform(stream)
         while quantile >= counts[np.uint32(k)]:  # A Poisson number of times.
             k += 1
-            weights = older, n_edges, omega, per_omega, records
             if n_edges > _CACHED:
-                prefetch(ends, _weighted_end(peek(stream, _AHEAD), *weights))
-            half = _weighted_end(uniform(stream), *weights)
+                later = peek(stream, _AHEAD), older + lead * (m < _AHEAD), n_edges + lead
+                prefetch(ends, _weighted_end(*later, omega, per_omega, records))
+            half = _weighted_end(uniform(stream), older, n_edges, omega, per_omega, records)
             target, other = np.uint32(ends[np.uint32(half)]), ends[np.uint32(half ^ 1)]
             edge, record = 2 * n_edges, records + 2 * n_edges
             ends[np.uint32(edge)], ends[np.uint32(edge + 1)] = new, target
