@@ -32,6 +32,7 @@ from spectrabc_shared.problem.screens import unnumbered
 from spectrabc_shared.problem.spec import FitRequest, Stopping, resolve
 from spectrabc_shared.problem.statistics import feature_names
 from spectrabc_shared.results.findings import Finding
+from spectrabc_worker.learning import perceptron
 from spectrabc_worker.learning.distance import Learner, gaps
 from tests.api import in_process
 from tests.statistics import Z
@@ -321,8 +322,8 @@ def test_the_overlaps_count_directly_in_the_distance(fitted):
     with database.read() as connection:
         arrays = generations.arrays(connection, run.id, run.learning.generation)
     learner = Learner(learner_in(arrays, 1.0))
-    for perceptron in learner.quick, learner.full:  # As if it had learned to ignore everything.
-        perceptron.layers[-1][0][:] = 0
+    for each in learner.quick, learner.full:  # As if it had learned to ignore everything.
+        each.layers[-1][0][:] = 0
     data, names = arrays["learner data features"], feature_names(3)
 
     def gap(name):
@@ -333,3 +334,19 @@ def test_the_overlaps_count_directly_in_the_distance(fitted):
     other = gap("proteins shared by screens 1 and 3")
     for name in "interactions shared by screens 1 and 3", "interactions in at least 3 screens":
         assert gap(name) - other == pytest.approx(16 / 5, rel=1e-3)
+
+
+def test_one_chance_overlap_does_not_outweigh_everything():
+    features = np.random.default_rng(0).normal(size=(50, 3)) * [1, 1, 0]
+    arrays = perceptron.train(features, features[:, :1], 0)
+    arrays = {prefix + name: arrays[name] for prefix in ("quick ", "full ") for name in arrays}
+    learner = Learner(arrays | {"anchors": np.array([1, 2]), "anchor scale": np.array(4.0)})
+    none, one = learner.estimates(np.log1p([[0, 0, 0], [0, 0, 1]]))
+    assert one[-1] - none[-1] == pytest.approx(4 / 2**0.5 * np.log(2) / 0.25)
+
+
+@pytest.mark.parametrize("name", ["sensitivity", "sensitivity_2", "loading", "loading_2"])
+def test_a_bad_prior_is_blamed_under_the_name_that_it_was_given(name):
+    with pytest.raises(InputError) as refusal:
+        resolved(priors={name: "uniform(0, 5)"})
+    assert refusal.value.fields.keys() == {f"priors.{name}"}

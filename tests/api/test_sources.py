@@ -20,7 +20,9 @@ def files(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "pattern", ["*.tsv", Path("screen?.tsv"), "~/*.tsv", ["screen1.tsv", "screen[23].tsv"]], ids=str
+    "pattern",
+    ["*.tsv", Path("screen?.tsv"), "~/*.tsv", ["*1.tsv", "screen2.tsv", "*3.tsv"]],
+    ids=str,
 )
 def test_a_pattern_stands_for_its_files_in_order(files, pattern, monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path))
@@ -32,6 +34,16 @@ def test_a_files_own_name_is_no_pattern(files):
     assert read_network("screen[23].tsv").n_edges == len(SCREENS[0])
     with pytest.raises(InputError, match=r"\*\.csv: no such file"):
         read_network("*.csv")
+
+
+def test_brackets_are_no_wildcards(files):
+    for folder, own in ("data [2024]", files), ("data 2", files[:1]):
+        Path(folder).mkdir()
+        for file in own:
+            Path(file).copy_into(folder)
+    assert read_network("data [2024]/*.tsv").id == read_network(files).id
+    with pytest.raises(InputError, match="no such file"):
+        read_network("screen[1].tsv")
 
 
 def test_a_spectrum_lays_a_patterns_files_over_each_other(files, capsys):

@@ -56,7 +56,7 @@ OWN = ("false_share", "bait_share", "bait_spread", *(each.name for each in ADDED
 class Emphasis(NamedTuple):
     """Factors for what the learned distance estimates: parameters by name, and the size.
 
-    `anchors` are the columns of statistics that count directly, together as much as the size.
+    `anchors` are the columns of statistics that count directly. They share the size's factor.
     """
 
     parameters: Mapping[str, float] = {}
@@ -95,14 +95,15 @@ def unnumbered(name: str) -> str:
     return stem if number.isdigit() and stem in (*OWN, "sensitivity") else name
 
 
-def with_sensitivity(screen: Screen, prior: Prior | None) -> Screen:
+def with_sensitivity(screen: Screen, prior: Prior | None, name: str) -> Screen:
+    """`name` is the one under which the prior was given."""
     if prior is None:
         return screen
     if not isinstance(prior, LogUniform) or prior.upper > 1:
         raise InputError(
             f"With several screens, a screen's sensitivity follows from its size. Its prior can "
             f"only be a range, up to 1, such as loguniform(0.05, 0.3), and not {prior}."
-        ).about("priors.sensitivity")
+        ).about(f"priors.{name}")
     return replace(screen, sensitivity=(prior.lower, prior.upper))
 
 

@@ -341,13 +341,17 @@ def _by_screen(
     if expected and ids != expected.screen_ids and sorted(ids) == sorted(expected.screen_ids):
         order = (network.labels[ids.index(each)] for each in expected.screen_ids)
         raise InputError(f"These priors go by the screens' order, which was {', '.join(order)}.")
-    names = [each.name for each in (*IMPERFECT.parameters, *screens.ADDED)]
-    for_all = {name: priors.pop(name) for name in names if name in priors}
+    # These are checked here, so that an error is about the name that the user gave.
+    sensitivity, rest = IMPERFECT.parameters[0], (*IMPERFECT.parameters[1:], *screens.ADDED)
+    size = data_size(network, observation)
+    for_all = {p.name: _prior(p, priors.pop(p.name), size) for p in rest if p.name in priors}
+    usual = priors.pop(sensitivity.name, None)
     for k, screen in enumerate(network.screens, 1):
         own = bait_priors(replace(observation, baits=screen.baits), None) | for_all
         priors = {screens.numbered(name, k): prior for name, prior in own.items()} | priors
-        sensitivity = priors.pop(screens.numbered("sensitivity", k), None)
-        found.append(screens.with_sensitivity(Screen(screen.edges), sensitivity))
+        name = screens.numbered(sensitivity.name, k)
+        given = (priors.pop(name), name) if name in priors else (usual, sensitivity.name)
+        found.append(screens.with_sensitivity(Screen(screen.edges), *given))
     return request.model_copy(update={"priors": priors}), replace(observation, screens=tuple(found))
 
 

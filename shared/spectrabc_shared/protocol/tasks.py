@@ -59,7 +59,7 @@ class AuditTask(Simulations, frozen=True):
 
 class OffsetTask(Simulations, frozen=True):
     """Regrow simulations that the learned distance accepted. Gives their `offsets`: what the
-    learner estimates from each, less what it estimates from the data."""
+    learner estimates from each, with any anchors, less the same for the data."""
 
     kind: Literal["offset"] = "offset"
 

@@ -9,6 +9,11 @@ from spectrabc_worker.compiled import helper
 Ints = NDArray[np.int32]
 
 
+def for_kernels(edges: Edges) -> Edges:
+    """One array type, so that each kernel is compiled once."""
+    return np.require(edges, np.int32, ["C", "W"])
+
+
 @helper
 def filled(n: int, value: int) -> Ints:
     items = np.empty(n, np.int32)

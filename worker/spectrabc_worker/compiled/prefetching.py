@@ -7,7 +7,7 @@ that are asked for early overlap, where the loop would wait for each in turn.
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import config, types
 from numba.extending import intrinsic
 
 _FLAG = ir.IntType(32)
@@ -26,6 +26,6 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
     return types.none(array, types.intp), emit
 
 
-prefetch = intrinsic(_prefetch)
+prefetch: Any = (lambda *_: None) if config.DISABLE_JIT else intrinsic(_prefetch)
 """`prefetch(array, index)` counts through a contiguous array as if it were flat. It is only a
 hint: it changes no result, and an index outside the array does no harm."""

@@ -14,7 +14,7 @@ from spectrabc_shared.types import Edges, Longs
 from spectrabc_worker.compiled import streams
 from spectrabc_worker.compiled.graphs import Ints
 from spectrabc_worker.compiled.streams import Stream
-from spectrabc_worker.growth.thorne_stumpf import _duplicate, _empty_lists, _link, _linked
+from spectrabc_worker.growth.thorne_stumpf import _END, _duplicate, _link, _linked
 
 _NODES, _EDGES = 0, 1
 _LARGEST_MEAN = 10_000.0
@@ -42,7 +42,8 @@ def start(n_nodes: int, seed: int, max_edges: int) -> Growing:
     if n_nodes < 2 or max_edges < 0:
         raise ValueError("start needs the growth function's own n_nodes and max_edges")
     room = 2 * (max_edges + n_nodes + 2)  # No step adds more edges than there are nodes.
-    ends, after, heads = np.empty(room, np.int32), np.empty(room, np.int32), _empty_lists(n_nodes)
+    ends, after = np.empty(room, np.int32), np.empty(room, np.int32)
+    heads = np.full(n_nodes, _END, np.int64)
     counts = np.array([2, _link(ends, after, heads, 0, 0, 1)], np.int64)
     return Growing(ends, after, heads, counts, max_edges, streams.new_stream(seed, streams.GROWTH))
 

@@ -226,14 +226,6 @@ def _add_nodes(
 
 
 @helper
-def _empty_lists(n_nodes: int) -> Longs:
-    heads = np.empty(n_nodes, np.int64)
-    for node in range(n_nodes):
-        heads[node] = _END
-    return heads
-
-
-@helper
 def _pushed(heads: Any, half: Any) -> Any:
     return heads << 32 | half
 

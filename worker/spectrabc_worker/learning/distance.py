@@ -4,6 +4,7 @@ A summary has two parts. The first needs only the graph statistics: one perceptr
 the statistics themselves, which hold it to the data where the perceptron would extrapolate. The
 second is another perceptron's outputs, from the statistics and both spectra. The first part's gap
 is a lower bound on the distance, so most samples are rejected, exactly, before any spectrum.
+With several screens, the first part also stresses the counts of their overlaps: the anchors.
 """
 
 import math
@@ -30,16 +31,20 @@ from spectrabc_worker.spectra.backend import Backend
 # Of the statistics' mean squared gap, in SDs, beside the outputs' summed gaps. Up to about this
 # weight, choices and estimates on held-out simulations hardly suffer.
 _RAW_WEIGHT = 6
+# Anchors are logarithms of counts. One that is 0 in nearly all the bank would otherwise let one
+# chance overlap in the data outweigh everything else.
+_LEAST_ANCHOR_SD = 0.25
 
 
 class Learner:
     def __init__(self, arrays: Arrays):
         self.quick, self.full = (Perceptron.from_arrays(arrays, p) for p in ("quick ", "full "))
         self._anchors = arrays.get("anchors", np.empty(0, np.int64))
-        self._scale = arrays.get("anchor scale", 1.0) / math.sqrt(len(self._anchors) or 1)
+        each = arrays.get("anchor scale", 1.0) / math.sqrt(len(self._anchors) or 1)
+        self._scale = each * (self.quick.scale[self._anchors] / _LEAST_ANCHOR_SD).clip(max=1)
 
     def estimates(self, found: Floats) -> Floats:
-        """The first perceptron's outputs, and the statistics that count as much as those.
+        """The first perceptron's outputs, and then the anchors.
 
         They serve the regression adjustment too. The spectra would add little to it but their cost.
         """

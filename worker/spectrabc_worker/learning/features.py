@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from spectrabc_shared.problem.statistics import SPECTRUM_POINTS, feature_names
 from spectrabc_shared.types import Edges, Floats, Sample
+from spectrabc_worker.compiled.graphs import for_kernels
 from spectrabc_worker.spectra.backend import Backend
 from spectrabc_worker.spectra.probing import probe_in_turn
 from spectrabc_worker.spectra.quadrature import gauss_rule
@@ -47,7 +48,7 @@ def features(samples: Sequence[Sample], backend: Backend, n_screens: int = 0) ->
 
 def features_of_data(edges: Edges, n_nodes: int, backend: Backend) -> Floats:
     """The data are estimated as simulations are, to share any bias, but with less noise."""
-    edges = np.require(edges, np.int32, ["C", "W"])
+    edges = for_kernels(edges)
     probed = features([Sample(edges, n_nodes, seed) for seed in range(_DATA_PROBES)], backend)
     return _stored(probed.mean(axis=0))
 

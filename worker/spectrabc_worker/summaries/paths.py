@@ -4,7 +4,7 @@ import numpy as np
 
 from spectrabc_shared.types import Edges, Longs
 from spectrabc_worker.compiled import kernel
-from spectrabc_worker.compiled.graphs import adjacency, counting, filled, tally
+from spectrabc_worker.compiled.graphs import adjacency, counting, filled, for_kernels, tally
 
 _SOURCES = 64  # The sampling error is then an eighth of the spread among proteins.
 
@@ -14,7 +14,7 @@ def path_lengths(component: Edges, n_nodes: int) -> tuple[float, float]:
     if n_nodes < 2:
         return 0.0, 0.0
     sources = np.random.default_rng(len(component)).permutation(n_nodes)[:_SOURCES]
-    total, farthest = _search(np.require(component, np.int32, ["C", "W"]), n_nodes, sources)
+    total, farthest = _search(for_kernels(component), n_nodes, sources)
     return total / len(sources) / (n_nodes - 1), farthest / len(sources)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from spectrabc_shared.types import Edges
 from spectrabc_worker.compiled import graphs, helper, kernel
-from spectrabc_worker.compiled.graphs import Ints, adjacency, counting, filled, tally
+from spectrabc_worker.compiled.graphs import Ints, adjacency, counting, filled, for_kernels, tally
 from spectrabc_worker.compiled.streams import PROBES, below, new_stream, scramble
 
 # The rank costs a core's nodes times its edges. This allows 50,000 nodes with 500,000 edges.
@@ -24,14 +24,16 @@ def giant_component(edges: Edges, n_nodes: int, at_most: int | None = None) -> t
     Its nodes keep their order and are numbered from zero. A tie goes to the first. With
     `at_most`, only that many are kept, breadth first from its first node.
     """
-    return _giant_component(_plain(edges), n_nodes, at_most or n_nodes) if n_nodes else (edges, 0)
+    return (
+        _giant_component(for_kernels(edges), n_nodes, at_most or n_nodes) if n_nodes else (edges, 0)
+    )
 
 
 def transitivity(edges: Edges, n_nodes: int) -> float:
     """3 x triangles / paths of two edges; 0 if there are no such paths."""
     degrees = np.bincount(edges.reshape(-1))
     paths = int(degrees @ (degrees - 1)) // 2
-    return 3 * _triangles(_plain(edges), n_nodes) / paths if paths else 0.0
+    return 3 * _triangles(for_kernels(edges), n_nodes) / paths if paths else 0.0
 
 
 def nullity(edges: Edges, n_nodes: int) -> int | None:
@@ -40,16 +42,11 @@ def nullity(edges: Edges, n_nodes: int) -> int | None:
     Without isolated nodes this is m1, the multiplicity of 1 in the normalised Laplacian. The
     arithmetic is modulo a prime near 2^31, which miscounts with a chance of the order of 1e-9.
     """
-    peeled_rank, starts, neighbours = _core(_plain(edges), n_nodes)
+    peeled_rank, starts, neighbours = _core(for_kernels(edges), n_nodes)
     if (len(starts) - 1) * len(neighbours) // 2 > MAX_CORE_WORK:
         return None
     ranks = (_rank(starts, neighbours, attempt) for attempt in itertools.count())
     return n_nodes - peeled_rank - next(rank for rank in ranks if rank >= 0)
-
-
-def _plain(edges: Edges) -> Edges:
-    """One array type, so that each kernel is compiled once."""
-    return np.require(edges, np.int32, ["C", "W"])
 
 
 @kernel

@@ -12,6 +12,7 @@ from spectrabc_shared.jobs import spectra
 from spectrabc_shared.jobs.spectra import Giant, Giants, MeasureGiant, Measuring, RealiseGrowth
 from spectrabc_shared.types import Edges
 from spectrabc_shared.wire import ModelRef
+from spectrabc_worker.compiled.graphs import for_kernels
 from spectrabc_worker.growth.density import DensityMatcher
 from spectrabc_worker.growth.rewiring import rewire
 from spectrabc_worker.loading import load_models
@@ -57,7 +58,7 @@ def run(task: spectra.SpectraTask, backend: Backend) -> spectra.SpectraResult:
 
 def _rewired(work: spectra.Rewire, backend: Backend) -> Iterator[Giant]:
     edges, n_nodes = giant_component(work.edges, work.n_nodes)
-    edges = np.require(edges, np.int32, ["C", "W"])
+    edges = for_kernels(edges)
     for seed in work.seeds:
         rewired, swaps, halfway, kept = rewire(edges, n_nodes, seed, spectra.SWEEPS)
         chain = spectra.Chain(swaps=swaps, halfway=halfway, kept=kept)

@@ -167,8 +167,8 @@ def _learning(run: Run) -> Iterator[str]:
         yield (
             f"In the learned distance, the estimate of the size was scaled by {factors.size:g}, "
             f"and those of each screen's own parameters by {own}. The counts of interactions "
-            "that screens share together counted as much as that estimate, and also entered the "
-            "regression adjustment."
+            "that screens share were scaled to weigh, together, as much as one perceptron's "
+            "estimate of the size, and they also entered the regression adjustment."
         )
     yield f"Another {found.held_out:,} samples were held out."
     yield (
