@@ -16,6 +16,7 @@ from spectrabc_worker.compiled.streams import PROBES, below, new_stream, scrambl
 # The rank costs a core's nodes times its edges. This allows 50,000 nodes with 500,000 edges.
 MAX_CORE_WORK = 25 * 10**9
 _PRIME = np.uint64(2**31 - 1)  # A Mersenne prime: shifts reduce by it, and products fit 64 bits.
+_FAR = np.uint64(2**63)
 
 
 def giant_component(edges: Edges, n_nodes: int, at_most: int | None = None) -> tuple[Edges, int]:
@@ -180,9 +181,11 @@ def _rank(starts: Ints, neighbours: Ints, seed: int) -> int:
     norm, inverse = np.uint64(0), np.uint64(0)
     for rank in range(n + 1):
         for i in range(n):
-            total = np.uint64(0)
-            for k in range(np.uint32(starts[i]), np.uint32(starts[i + 1])):
-                total += v[np.uint32(neighbours[k])]
+            # Unlike a plain sum, this is not compiled to vector gathers, which on many Intel
+            # processors take three times as long. The total stays far below the bound.
+            total, k = np.uint64(0), np.uint32(starts[i])
+            while k < np.uint32(starts[i + 1]) and total < _FAR:
+                total, k = total + v[np.uint32(neighbours[k])], np.uint32(k + 1)
             product[i] = _reduced(total)
         back = np.uint32(_PRIME - norm * inverse % _PRIME)
         inverse = _inverse(norm)
