@@ -87,19 +87,21 @@ IMPERFECT = AssaySpec(
     "spectrabc_worker.observation.assay:report",
 )
 ASSAYS = Registry("assay", IMPERFECT, PERFECT)
+OF_EACH_SCREEN = (*IMPERFECT.parameters[1:], *screens.ADDED)
+"""With several screens. Sensitivity is not among them, since it follows from a screen's size."""
 
 
 @cache
 def joint_assay(n_screens: int) -> AssaySpec:
-    """The imperfect assay for each of several screens. Sensitivity follows from a screen's size."""
-    own = [*IMPERFECT.parameters[1:], *screens.ADDED]
+    """The imperfect assay for each of several screens."""
+    own = (screens.for_screen(p, k + 1) for k in range(n_screens) for p in OF_EACH_SCREEN)
     return AssaySpec(
         IMPERFECT.name,
         2,
         "cover part of the genome, test some of those proteins as baits, miss some of their "
         "interactions, and report false ones. All shared each interaction's detectability, each to "
         "its own degree",
-        [*screens.SHARED, *(screens.for_screen(p, k + 1) for k in range(n_screens) for p in own)],
+        [*screens.SHARED, *own],
         "spectrabc_worker.observation.joint:report",
     )
 

@@ -22,6 +22,7 @@ from spectrabc_shared.problem.network import Fingerprint, NetworkSummary
 from spectrabc_shared.problem.observation import (
     ASSAYS,
     IMPERFECT,
+    OF_EACH_SCREEN,
     AssaySpec,
     bait_priors,
     choose_observation,
@@ -295,9 +296,9 @@ def resolve(request: FitRequest, network: NetworkSummary) -> RunSpec:
     observation = choose_observation(
         network, genome_size, scheme, screened, assay, request.max_mean_degree
     )
-    if network.screens:
-        request, observation = _by_screen(request, network, observation)
     size = data_size(network, observation)
+    if network.screens:
+        request, observation = _by_screen(request, network, observation, size)
     if request.baits and "bait_share" in request.priors:
         raise InputError("`baits` sets the prior of bait_share, so give only one of the two.")
     priors = bait_priors(observation, request.baits) | request.priors
@@ -333,7 +334,7 @@ def _refuse_for_screens(request: FitRequest) -> None:
 
 
 def _by_screen(
-    request: FitRequest, network: NetworkSummary, observation: Observation
+    request: FitRequest, network: NetworkSummary, observation: Observation, size: DataSize
 ) -> tuple[FitRequest, Observation]:
     """Give a prior without a screen's number to every screen that has none of its own."""
     priors, found = dict(request.priors), []
@@ -342,15 +343,15 @@ def _by_screen(
         order = (network.labels[ids.index(each)] for each in expected.screen_ids)
         raise InputError(f"These priors go by the screens' order, which was {', '.join(order)}.")
     # These are checked here, so that an error is about the name that the user gave.
-    sensitivity, rest = IMPERFECT.parameters[0], (*IMPERFECT.parameters[1:], *screens.ADDED)
-    size = data_size(network, observation)
-    for_all = {p.name: _prior(p, priors.pop(p.name), size) for p in rest if p.name in priors}
-    usual = priors.pop(sensitivity.name, None)
+    for_all = {
+        p.name: _prior(p, priors.pop(p.name), size) for p in OF_EACH_SCREEN if p.name in priors
+    }
+    usual = priors.pop("sensitivity", None)
     for k, screen in enumerate(network.screens, 1):
         own = bait_priors(replace(observation, baits=screen.baits), None) | for_all
         priors = {screens.numbered(name, k): prior for name, prior in own.items()} | priors
-        name = screens.numbered(sensitivity.name, k)
-        given = (priors.pop(name), name) if name in priors else (usual, sensitivity.name)
+        name = screens.numbered("sensitivity", k)
+        given = (priors.pop(name), name) if name in priors else (usual, "sensitivity")
         found.append(screens.with_sensitivity(Screen(screen.edges), *given))
     return request.model_copy(update={"priors": priors}), replace(observation, screens=tuple(found))
 

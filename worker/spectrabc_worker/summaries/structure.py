@@ -25,9 +25,9 @@ def giant_component(edges: Edges, n_nodes: int, at_most: int | None = None) -> t
     Its nodes keep their order and are numbered from zero. A tie goes to the first. With
     `at_most`, only that many are kept, breadth first from its first node.
     """
-    return (
-        _giant_component(for_kernels(edges), n_nodes, at_most or n_nodes) if n_nodes else (edges, 0)
-    )
+    if not n_nodes:
+        return edges, 0
+    return _giant_component(for_kernels(edges), n_nodes, at_most or n_nodes)
 
 
 def transitivity(edges: Edges, n_nodes: int) -> float:
