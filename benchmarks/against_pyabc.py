@@ -21,7 +21,8 @@ import pyabc
 import spectrabc
 from spectrabc_shared.problem.catalogue import find_model
 from spectrabc_shared.problem.distances import DISTANCES
-from spectrabc_shared.problem.spec import FitRequest, resolve
+from spectrabc_shared.problem.resolving import resolve
+from spectrabc_shared.problem.spec import FitRequest
 from spectrabc_worker.distances.base import make_scorer
 from spectrabc_worker.distances.spectral import ADJACENCY
 from spectrabc_worker.observation.experiment import growth_cap

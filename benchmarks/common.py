@@ -140,7 +140,8 @@ def inline_fit(network, whole=False, **options):
     from spectrabc_scheduler.engine.loop import Loop
     from spectrabc_scheduler.jobs.fit import runs
     from spectrabc_scheduler.store.database import Database
-    from spectrabc_shared.problem.spec import FitRequest, resolve
+    from spectrabc_shared.problem.resolving import resolve
+    from spectrabc_shared.problem.spec import FitRequest
 
     data, started = spectrabc.read_network(network), time.process_time()
     with tempfile.TemporaryDirectory() as home, Database.in_folder(Path(home)) as database:

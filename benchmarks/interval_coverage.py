@@ -20,7 +20,8 @@ from spectrabc_scheduler.jobs.calibrate.data_sets import SPARE, DataSets
 from spectrabc_scheduler.jobs.calibrate.simulations import Simulations
 from spectrabc_scheduler.jobs.calibrate.summary import outcomes
 from spectrabc_shared.jobs.calibration import CalibrationPlan, Cost
-from spectrabc_shared.problem.spec import FitRequest, resolve
+from spectrabc_shared.problem.resolving import resolve
+from spectrabc_shared.problem.spec import FitRequest
 from spectrabc_shared.protocol.broker import RESULT
 from spectrabc_shared.results.run import Run
 from spectrabc_worker.observation.schemes import observe

@@ -21,8 +21,9 @@ from spectrabc_scheduler.store import generations
 from spectrabc_shared.problem.builtin_models import DEFAULT_MODELS
 from spectrabc_shared.problem.observation import joint_assay
 from spectrabc_shared.problem.priors import parse_prior
+from spectrabc_shared.problem.resolving import resolve
 from spectrabc_shared.problem.screens import SHARED
-from spectrabc_shared.problem.spec import FitRequest, resolve
+from spectrabc_shared.problem.spec import FitRequest
 from spectrabc_worker.loading import load_experiment
 from spectrabc_worker.observation import joint
 

@@ -19,7 +19,8 @@ from spectrabc_scheduler.smc.proposal import State, build_proposal
 from spectrabc_scheduler.smc.recycling import Weighted, pooled
 from spectrabc_scheduler.smc.reserve import Reserve
 from spectrabc_shared.problem.network import NetworkSummary
-from spectrabc_shared.problem.spec import FitRequest, resolve
+from spectrabc_shared.problem.resolving import resolve
+from spectrabc_shared.problem.spec import FitRequest
 from spectrabc_shared.problem.statistics import STATISTICS
 from spectrabc_shared.types import Sample
 from spectrabc_worker.distances.spectral import ADJACENCY

@@ -11,14 +11,17 @@ import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, TypedDict, get_args
 
-from spectrabc_shared.problem.models import ModelSpec
-from spectrabc_shared.problem.priors import Prior
-from spectrabc_shared.problem.spec import Kernel, ModelMove, Options
-from spectrabc_shared.types import Device, Scoring
+from spectrabc_shared.options import Options
+from spectrabc_shared.types import Device, Kernel, ModelMove, Scoring
+lazy from spectrabc_shared.problem.models import ModelSpec
+lazy from spectrabc_shared.problem.priors import Prior
 lazy from spectrabc_shared.results.run import Run
 
 FilePath = str | os.PathLike[str]
-Models = str | ModelSpec | Sequence[str | ModelSpec]
+# An alias is not evaluated, and so leaves its import until more than a reader is needed.
+type Models = str | ModelSpec | Sequence[str | ModelSpec]
+type Priors = Mapping[str, str | float | Prior | Mapping[str, object]]
+type RunOrId = str | Run
 
 
 class ReadKeywords(TypedDict, total=False):
@@ -47,7 +50,7 @@ class FitKeywords(StoppingKeywords, ReadKeywords, total=False):
     genome_size: int
     models: Models
     model_priors: Mapping[str, float]
-    priors: Mapping[str, str | float | Prior | Mapping[str, object]]
+    priors: Priors
     observation: str
     screened: int | None
     seed: int | None
@@ -82,13 +85,10 @@ class CalibrationKeywords(TypedDict, total=False):
     seed: int | None
 
 
-type _RunOrId = str | Run  # An alias is not evaluated, and so leaves that import for later.
-
-
 class SpectrumKeywords(ReadKeywords, total=False):
     labels: Sequence[str] | None
     models: Models | None
-    run: _RunOrId | None
+    run: RunOrId | None
     parameters: Mapping[str, float] | None
     match_density: bool | None
     width: float | None

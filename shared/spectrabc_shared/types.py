@@ -34,6 +34,8 @@ Assay = Callable[[Edges, int, Floats, int], Edges]
 Scheme = Literal["detected", "giant", "uniform", "pooled"]
 Scoring = Literal["fast", "exact"]
 Device = Literal["auto", "cpu", "cuda"]
+Kernel = Literal["full", "local", "diagonal"]
+ModelMove = Literal["balanced", "uniform"]
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from spectrabc import Result, read_network
 from spectrabc.cli import main
 from spectrabc.readers.config import fit_options
 from spectrabc_scheduler.jobs.fit import runs
-from spectrabc_shared.problem.spec import resolve
+from spectrabc_shared.problem.resolving import resolve
 from spectrabc_worker.tasks.dispatch import run_task
 from tests.scheduler import toy
 

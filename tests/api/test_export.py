@@ -10,7 +10,8 @@ import spectrabc
 from spectrabc.present.wording import chance_range
 from spectrabc.readers.config import fit_options
 from spectrabc_scheduler.jobs.fit import runs
-from spectrabc_shared.problem.spec import Stopping, resolve
+from spectrabc_shared.problem.resolving import resolve
+from spectrabc_shared.problem.spec import Stopping
 from tests.api.in_process import command, drive, fit, start
 from tests.scheduler import toy
 

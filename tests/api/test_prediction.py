@@ -20,7 +20,8 @@ from spectrabc_shared.problem import catalogue
 from spectrabc_shared.problem.catalogue import find_model
 from spectrabc_shared.problem.models import ModelSpec, Parameter
 from spectrabc_shared.problem.priors import Fixed, Uniform
-from spectrabc_shared.problem.spec import FitRequest, Problem, resolve
+from spectrabc_shared.problem.resolving import resolve
+from spectrabc_shared.problem.spec import FitRequest, Problem
 from spectrabc_shared.protocol.tasks import TaskResult
 from spectrabc_shared.types import Observation
 from spectrabc_shared.wire import ModelRef

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import spectrabc
-from spectrabc_shared.problem.spec import FitRequest, resolve
+from spectrabc_shared.problem.resolving import resolve
+from spectrabc_shared.problem.spec import FitRequest
 from tests.api.in_process import PUBLISHED
 from tests.statistics import Z
 
@@ -109,6 +110,14 @@ def test_the_fast_distance_is_near_the_exact_one():
     exact = spectrabc.distance(*pair)
     assert spectrabc.distance(*pair, scoring="fast") == pytest.approx(exact, rel=0.04)
     assert spectrabc.distance(pair[0], pair[0], scoring="fast") == 0
+
+
+def test_reading_a_file_imports_nothing_that_only_a_fit_needs():
+    check = (
+        "import sys, spectrabc; spectrabc.read_network(spectrabc.yeast_screens()[0]); "
+        "assert not {'spectrabc_shared.problem.priors', 'scipy', 'numba'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", check], check=True)
 
 
 def test_help_imports_no_numerics():

@@ -28,8 +28,9 @@ from spectrabc_scheduler.store.database import Database
 from spectrabc_shared.jobs.kinds import CALIBRATE, SPECTRUM
 from spectrabc_shared.problem.network import Fingerprint
 from spectrabc_shared.problem.observation import joint_assay
+from spectrabc_shared.problem.resolving import resolve
 from spectrabc_shared.problem.screens import unnumbered
-from spectrabc_shared.problem.spec import FitRequest, Stopping, resolve
+from spectrabc_shared.problem.spec import FitRequest, Stopping
 from spectrabc_shared.problem.statistics import feature_names
 from spectrabc_shared.results.findings import Finding
 from spectrabc_worker.learning import perceptron

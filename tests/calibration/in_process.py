@@ -5,7 +5,8 @@ from spectrabc_scheduler.engine.loop import Loop
 from spectrabc_scheduler.jobs import analyses
 from spectrabc_scheduler.jobs.fit import runs
 from spectrabc_shared.jobs.calibration import CalibrationRequest
-from spectrabc_shared.problem.spec import FitRequest, resolve
+from spectrabc_shared.problem.resolving import resolve
+from spectrabc_shared.problem.spec import FitRequest
 from spectrabc_shared.protocol import broker
 from spectrabc_worker.tasks.dispatch import run_task
 from tests.scheduler import toy

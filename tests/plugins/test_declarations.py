@@ -11,7 +11,8 @@ import spectrabc
 from spectrabc import InputError
 from spectrabc_shared.problem.builtin_models import DAC
 from spectrabc_shared.problem.catalogue import catalogue, find_model
-from spectrabc_shared.problem.spec import FitRequest, resolve
+from spectrabc_shared.problem.resolving import resolve
+from spectrabc_shared.problem.spec import FitRequest
 from tests.plugins.toys import REACH, TREE, growing
 
 

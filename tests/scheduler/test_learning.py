@@ -10,7 +10,8 @@ from spectrabc_scheduler.smc.schedule import next_step
 from spectrabc_scheduler.store import generations, networks
 from spectrabc_scheduler.store.database import Database
 from spectrabc_shared.jobs.learning import bundle
-from spectrabc_shared.problem.spec import FitRequest, Stopping, resolve
+from spectrabc_shared.problem.resolving import resolve
+from spectrabc_shared.problem.spec import FitRequest, Stopping
 from spectrabc_shared.protocol.tasks import ScoreTask
 from spectrabc_shared.types import Sample
 from spectrabc_worker.distances.spectral import ADJACENCY

@@ -11,7 +11,8 @@ from spectrabc_scheduler.smc import reweighting
 from spectrabc_scheduler.smc.population import Population
 from spectrabc_scheduler.smc.proposal import parameter_values
 from spectrabc_shared.problem.priors import parse_prior
-from spectrabc_shared.problem.spec import FitRequest, resolve
+from spectrabc_shared.problem.resolving import resolve
+from spectrabc_shared.problem.spec import FitRequest
 from tests.api import in_process
 from tests.statistics import Z
 

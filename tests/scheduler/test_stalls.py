@@ -12,7 +12,8 @@ from spectrabc_scheduler.engine import driver, loop, outstanding
 from spectrabc_scheduler.engine.executors import CRASHED
 from spectrabc_scheduler.jobs.fit import runs
 from spectrabc_scheduler.jobs.fit.generation import Pacer
-from spectrabc_shared.problem.spec import FitRequest, resolve
+from spectrabc_shared.problem.resolving import resolve
+from spectrabc_shared.problem.spec import FitRequest
 from spectrabc_shared.protocol.tasks import Scores, ScoreTask
 from spectrabc_shared.settings import TIMEOUTS
 from spectrabc_worker.tasks.dispatch import run_task

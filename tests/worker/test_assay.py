@@ -7,7 +7,8 @@ import pytest
 from scipy import optimize, stats
 
 import spectrabc
-from spectrabc_shared.problem.spec import FitRequest, resolve
+from spectrabc_shared.problem.resolving import resolve
+from spectrabc_shared.problem.spec import FitRequest
 from spectrabc_worker.loading import load_experiment
 from spectrabc_worker.observation.assay import LEVELS, report
 from spectrabc_worker.tasks.prediction import SampleSource

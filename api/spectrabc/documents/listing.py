@@ -8,8 +8,9 @@ from spectrabc_shared.problem.distances import DISTANCES
 from spectrabc_shared.problem.models import DataSize
 from spectrabc_shared.problem.observation import IMPERFECT, joint_assay
 from spectrabc_shared.problem.priors import Prior
+from spectrabc_shared.problem.resolving import data_size
 from spectrabc_shared.problem.screens import numbered
-from spectrabc_shared.problem.spec import Stopping, data_size
+from spectrabc_shared.problem.spec import Stopping
 from spectrabc_shared.results.listing import Entry, Leader, ListedRun
 from spectrabc_shared.results.run import Run
 from spectrabc_shared.types import Screen

@@ -13,7 +13,7 @@ lazy from spectrabc.keywords import FilePath, FitKeywords, StoppingKeywords
 lazy from spectrabc.present.text.progress import JobWatcher, Watcher
 lazy from spectrabc.results import Result
 lazy from spectrabc_shared.jobs.kinds import Job, JobKind
-lazy from spectrabc_shared.problem.spec import Options
+lazy from spectrabc_shared.options import Options
 lazy from spectrabc_shared.results.run import Document, Particle, Run
 
 type Server = str | Client | None

@@ -21,8 +21,9 @@ from spectrabc_shared.errors import HTTP_STATUSES, InputError, LimitError, Unava
 from spectrabc_shared.jobs.cost import FitCost
 from spectrabc_shared.jobs.kinds import COST, SPECTRUM, Job, JobKind
 from spectrabc_shared.jobs.spectra import Spectra, SpectraRequest
+from spectrabc_shared.options import Options
 from spectrabc_shared.problem.catalogue import refuse_registered
-from spectrabc_shared.problem.spec import FitRequest, Naming, Options, Stopping
+from spectrabc_shared.problem.spec import FitRequest, Naming, Stopping
 from spectrabc_shared.results.run import Document, Particle, Run
 
 _POLL_SECONDS = 0.25  # Often enough for a progress bar, at little cost to the server.

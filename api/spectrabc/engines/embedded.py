@@ -12,9 +12,11 @@ from spectrabc.results import Result, run_id
 from spectrabc_scheduler.jobs.fit import runs as stored
 from spectrabc_scheduler.store.database import Database
 from spectrabc_shared.jobs.kinds import Job, JobKind
+from spectrabc_shared.options import Options
 from spectrabc_shared.problem.distances import DISTANCES
 from spectrabc_shared.problem.observation import assay_for
-from spectrabc_shared.problem.spec import Naming, Options, Stopping, resolve
+from spectrabc_shared.problem.resolving import resolve
+from spectrabc_shared.problem.spec import Naming, Stopping
 from spectrabc_shared.results.run import Document, Particle, Run
 lazy from spectrabc.engines.driving import drive_job, drive_run
 lazy from spectrabc.engines.pool import Pool, check_models, plan_pool

@@ -11,11 +11,12 @@ from spectrabc.keywords import ReadKeywords, documented
 from spectrabc.readers import ReadOptions, read_network
 from spectrabc_shared import limits
 from spectrabc_shared.errors import LimitError
+from spectrabc_shared.options import Options
 from spectrabc_shared.problem.catalogue import find_model
 from spectrabc_shared.problem.models import ModelSpec
 from spectrabc_shared.problem.network import Network
 from spectrabc_shared.problem.observation import IMPERFECT
-from spectrabc_shared.problem.spec import Options, Seed, new_seed
+from spectrabc_shared.problem.spec import Seed, new_seed
 from spectrabc_shared.types import Edges, Floats, Sample, Scoring
 lazy from spectrabc_worker.distances.base import load_distance
 lazy from spectrabc_worker.observation.assay import report

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import Field, ValidationInfo, field_validator
 
 from spectrabc_shared.errors import InputError
-from spectrabc_shared.problem.spec import Options
+from spectrabc_shared.options import Options
 
 Format = Literal[
     "mitab", "psimi", "biogrid", "string", "hippie", "sif", "adjlist", "graphml", "xgmml", "gexf",

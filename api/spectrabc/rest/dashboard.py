@@ -26,8 +26,9 @@ from spectrabc_shared.problem.catalogue import catalogue
 from spectrabc_shared.problem.models import Parameter
 from spectrabc_shared.problem.observation import IMPERFECT, joint_assay
 from spectrabc_shared.problem.priors import parse_prior
+from spectrabc_shared.problem.resolving import resolve
 from spectrabc_shared.problem.screens import sensitivity_priors, unnumbered
-from spectrabc_shared.problem.spec import FitRequest, resolve
+from spectrabc_shared.problem.spec import FitRequest
 from spectrabc_shared.results.run import Document, Run, Worker
 from spectrabc_shared.types import Screen
 

@@ -11,7 +11,7 @@ from spectrabc_scheduler.jobs.calibrate.planning import make_plan
 from spectrabc_scheduler.jobs.fit import runs
 from spectrabc_shared.jobs.calibration import CalibrationPlan, CalibrationRequest
 from spectrabc_shared.jobs.kinds import ANALYSES, Job, JobKind
-from spectrabc_shared.problem.spec import Options
+from spectrabc_shared.options import Options
 from spectrabc_shared.results.run import Document
 
 router = APIRouter(tags=["Jobs"])

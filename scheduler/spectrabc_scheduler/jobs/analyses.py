@@ -15,7 +15,7 @@ from spectrabc_scheduler.store import jobs, networks
 from spectrabc_scheduler.store.database import Database
 from spectrabc_scheduler.store.jobs import Lease
 from spectrabc_shared.jobs.kinds import Job
-from spectrabc_shared.problem.spec import Options
+from spectrabc_shared.options import Options
 from spectrabc_shared.results.run import require_posterior
 
 

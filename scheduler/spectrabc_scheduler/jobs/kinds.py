@@ -16,8 +16,9 @@ from spectrabc_scheduler.jobs.spectrum import job as spectrum
 from spectrabc_scheduler.jobs.stages import StagedJob
 from spectrabc_scheduler.store.jobs import Lease
 from spectrabc_shared.jobs.kinds import CALIBRATE, COST, FIT, PREDICT, SPECTRUM, JobKind
+from spectrabc_shared.options import Options
 from spectrabc_shared.problem.network import NetworkSummary
-from spectrabc_shared.problem.spec import Options, resolve
+from spectrabc_shared.problem.resolving import resolve
 from spectrabc_shared.results.run import Document, Run
 
 # A planner resolves a request to the settings that are stored with the job.

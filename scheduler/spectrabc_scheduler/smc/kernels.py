@@ -7,8 +7,7 @@ effective sample shrinks.
 import numpy as np
 
 from spectrabc_scheduler.smc.population import effective_size
-from spectrabc_shared.problem.spec import Kernel
-from spectrabc_shared.types import Floats
+from spectrabc_shared.types import Floats, Kernel
 
 _FEW = 30  # With this many effective particles per dimension, the kernel widens by one covariance.
 

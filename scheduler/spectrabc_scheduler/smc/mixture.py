@@ -7,8 +7,7 @@ import numpy as np
 
 from spectrabc_scheduler.smc.kernels import covariances
 from spectrabc_scheduler.smc.population import Population
-from spectrabc_shared.problem.spec import Kernel
-from spectrabc_shared.types import Floats
+from spectrabc_shared.types import Floats, Kernel
 
 # A model with fewer particles than this also uses those of earlier generations. Falling back on
 # its prior would forget where it fits, and give its next particle an enormous weight.

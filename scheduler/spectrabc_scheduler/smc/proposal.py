@@ -13,9 +13,9 @@ from spectrabc_scheduler.smc.population import Draws, Population, select
 from spectrabc_scheduler.smc.reserve import Reserve, trailing
 from spectrabc_shared.limits import MAX_REPEATS, MAX_SEED
 from spectrabc_shared.problem.priors import Fixed
-from spectrabc_shared.problem.spec import Candidate, Kernel, RunSpec
+from spectrabc_shared.problem.spec import Candidate, RunSpec
 from spectrabc_shared.results.run import GenerationSummary
-from spectrabc_shared.types import Floats, Longs
+from spectrabc_shared.types import Floats, Kernel, Longs
 
 BLOCK = 2048
 """Proposals are drawn in fixed blocks, so that batches of any size see the same ones."""

@@ -6,7 +6,8 @@ import numpy as np
 from pydantic import Field, FiniteFloat
 
 from spectrabc_shared.jobs.growths import Growths
-from spectrabc_shared.problem.spec import Epsilon, Options, Seconds, Seed
+from spectrabc_shared.options import Options
+from spectrabc_shared.problem.spec import Epsilon, Seconds, Seed
 from spectrabc_shared.results.findings import WithFindings, sentences_field
 from spectrabc_shared.results.run import Document
 from spectrabc_shared.types import Scoring

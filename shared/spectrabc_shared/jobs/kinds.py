@@ -15,7 +15,8 @@ from spectrabc_shared.jobs.calibration import Calibration, CalibrationRequest
 from spectrabc_shared.jobs.cost import FitCost
 from spectrabc_shared.jobs.prediction import Prediction, PredictionRequest
 from spectrabc_shared.jobs.spectra import Spectra, SpectraRequest
-from spectrabc_shared.problem.spec import FitRequest, Options
+from spectrabc_shared.options import Options
+from spectrabc_shared.problem.spec import FitRequest
 from spectrabc_shared.results.run import Document, Progress, Run, Status
 
 

@@ -6,7 +6,8 @@ from pydantic import Field
 
 from spectrabc_shared.jobs.growths import Growths
 from spectrabc_shared.jobs.other_priors import OtherPrior
-from spectrabc_shared.problem.spec import Options, Problem, Seed
+from spectrabc_shared.options import Options
+from spectrabc_shared.problem.spec import Problem, Seed
 from spectrabc_shared.results.findings import WithFindings, sentences_field, text_field
 from spectrabc_shared.results.run import Document, Estimate, ScreenEstimate
 from spectrabc_shared.wire import Array, BaseTask, Message, ModelRef

@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, FiniteFloat
 
-from spectrabc_shared.problem.spec import COMMAS, ONE_MODEL, ModelName, Options, Problem, Seed
+from spectrabc_shared.options import Options
+from spectrabc_shared.problem.spec import COMMAS, ONE_MODEL, ModelName, Problem, Seed
 from spectrabc_shared.results.findings import WithFindings, sentences_field
 from spectrabc_shared.results.run import Document
 from spectrabc_shared.wire import Array, BaseTask, Message, ModelRef

@@ -11,7 +11,8 @@ from spectrabc_scheduler.store import networks
 from spectrabc_scheduler.store.jobs import Lease
 from spectrabc_shared.jobs.cost import FitCost
 from spectrabc_shared.problem.network import NetworkSummary
-from spectrabc_shared.problem.spec import FitRequest, RunSpec, resolve
+from spectrabc_shared.problem.resolving import resolve
+from spectrabc_shared.problem.spec import FitRequest, RunSpec
 from spectrabc_shared.protocol.tasks import TimedTask
 from spectrabc_shared.types import Edges
 

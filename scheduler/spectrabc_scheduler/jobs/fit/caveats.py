@@ -12,8 +12,8 @@ from spectrabc_shared.problem.catalogue import find_model, has_model
 from spectrabc_shared.problem.distances import ADJACENCY, LEARNED
 from spectrabc_shared.problem.models import Parameter
 from spectrabc_shared.problem.priors import widened
+from spectrabc_shared.problem.resolving import data_size
 from spectrabc_shared.problem.screens import SPREAD
-from spectrabc_shared.problem.spec import data_size
 from spectrabc_shared.results.findings import Finding, Kind
 from spectrabc_shared.results.run import SETTLED, Estimate, Outcome, Run
 from spectrabc_shared.types import Observation

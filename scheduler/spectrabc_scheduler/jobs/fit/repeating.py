@@ -6,7 +6,8 @@ from typing import Any
 from spectrabc_shared.errors import InputError
 from spectrabc_shared.problem.network import Fingerprint, NetworkSummary
 from spectrabc_shared.problem.priors import Prior
-from spectrabc_shared.problem.spec import FitRequest, RunSpec, Stopping, resolve
+from spectrabc_shared.problem.resolving import resolve
+from spectrabc_shared.problem.spec import FitRequest, RunSpec, Stopping
 from spectrabc_shared.results.findings import Finding
 from spectrabc_shared.results.run import Run
 

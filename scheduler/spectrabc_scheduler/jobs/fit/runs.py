@@ -23,7 +23,8 @@ from spectrabc_scheduler.store.jobs import JobRow, Lease
 from spectrabc_shared import limits
 from spectrabc_shared.errors import InputError, NotFoundError
 from spectrabc_shared.problem.network import Network
-from spectrabc_shared.problem.spec import FitRequest, Naming, RunSpec, Stopping, resolve
+from spectrabc_shared.problem.resolving import resolve
+from spectrabc_shared.problem.spec import FitRequest, Naming, RunSpec, Stopping
 from spectrabc_shared.results.findings import Finding
 from spectrabc_shared.results.listing import Entry
 from spectrabc_shared.results.run import Particle, Progress, Provenance, Run, learning_of
