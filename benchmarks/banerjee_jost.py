@@ -14,7 +14,8 @@ import spectrabc
 from spectrabc_shared.limits import MAX_EDGES
 from spectrabc_shared.problem.builtin_models import BJ, DAC
 from spectrabc_worker.growth.banerjee_jost import evolve
-from spectrabc_worker.summaries.structure import nullity, transitivity
+from spectrabc_worker.summaries.statistics import transitivity
+from spectrabc_worker.summaries.structure import nullity
 
 PAPER = np.array([712.97, 161.07, 43.69, 0.02793])
 READINGS = {

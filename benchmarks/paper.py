@@ -59,6 +59,7 @@ def main():
             network,
             arguments.workers,
             particles=arguments.particles,
+            check=False,
             **settings,
         )
         print(

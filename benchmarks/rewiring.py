@@ -16,7 +16,7 @@ import numpy as np
 import spectrabc
 from spectrabc_shared.jobs.spectra import SWEEPS
 from spectrabc_worker.growth.rewiring import rewire
-from spectrabc_worker.summaries.structure import transitivity
+from spectrabc_worker.summaries.statistics import transitivity
 
 
 def speed(edges, n_nodes):

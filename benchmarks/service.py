@@ -26,7 +26,7 @@ CLIENTS, STAND_INS, PROCESSES_EACH = 50, 64, 8
 def timed_fit(server, path, **options):
     """The run, and the time from its upload until a client sees that it has finished."""
     started = time.perf_counter()
-    run_id = server.submit(path, **options)
+    run_id = server.submit(path, check=False, **options)
     while (run := server.run(run_id))["status"] in ("queued", "running"):
         time.sleep(0.1)
     assert run["status"] == "finished", run["error"]

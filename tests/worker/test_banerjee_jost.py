@@ -9,7 +9,8 @@ import pytest
 import spectrabc
 from spectrabc_shared.problem.builtin_models import BJ
 from spectrabc_worker.growth.banerjee_jost import evolve, grow_bj, simulate_bj
-from spectrabc_worker.summaries.structure import nullity, transitivity
+from spectrabc_worker.summaries.statistics import transitivity
+from spectrabc_worker.summaries.structure import nullity
 from tests.statistics import Z, assert_same_distribution
 from tests.worker.reference import link
 

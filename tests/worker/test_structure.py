@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spectrabc_worker.summaries import structure
-from spectrabc_worker.summaries.structure import giant_component, nullity, transitivity
+from spectrabc_worker.summaries.statistics import transitivity
+from spectrabc_worker.summaries.structure import giant_component, nullity
 
 graphs = st.builds(
     nx.gnp_random_graph, st.integers(1, 18), st.floats(0, 1), seed=st.integers(0, 10**6)

@@ -74,10 +74,13 @@ def adjacency(edges: Edges, label: Ints, degrees: Ints) -> tuple[Ints, Ints]:
 
 
 @helper
-def breadth_first(starts: Ints, neighbours: Ints, root: int, label: Ints, queue: Ints) -> int:
+def breadth_first(
+    starts: Ints, neighbours: Ints, root: int, label: Ints, queue: Ints, depth: Ints | None = None
+) -> int:
     """Search from `root` until `queue` is full, and return the number of nodes reached.
 
     A node is unvisited while its label is negative, and is then labelled by its place in `queue`.
+    `depth`, which must be 0 at the root, gets each node's distance from there.
     """
     queue[0], label[root] = root, 0
     done, reached = 0, 1
@@ -89,6 +92,8 @@ def breadth_first(starts: Ints, neighbours: Ints, root: int, label: Ints, queue:
             if label[other] < 0 and reached < len(queue):
                 queue[reached], label[other] = other, reached
                 reached += 1
+                if depth is not None:
+                    depth[other] = depth[node] + 1
     return reached
 
 

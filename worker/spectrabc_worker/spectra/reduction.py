@@ -78,14 +78,12 @@ def unreduced(edges: Edges, n_nodes: int, normalised: bool) -> tuple[_Rows, Floa
 def is_bipartite(starts: Ints, neighbours: Ints) -> bool:
     """Whether a connected graph is bipartite."""
     n = len(starts) - 1
-    queue, side = np.empty(n, np.int32), filled(n, -1)
-    graphs.breadth_first(starts, neighbours, 0, filled(n, -1), queue)
-    side[0] = 0
-    for u in queue:
+    depth = filled(n, 0)
+    graphs.breadth_first(starts, neighbours, 0, filled(n, -1), np.empty(n, np.int32), depth)
+    for u in range(n):
         for v in neighbours[starts[u] : starts[u + 1]]:
-            if side[v] == side[u]:
+            if depth[v] == depth[u]:
                 return False
-            side[v] = 1 - side[u]
     return True
 
 

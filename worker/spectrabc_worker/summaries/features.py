@@ -6,7 +6,8 @@ import numpy as np
 
 from spectrabc_shared.types import Edges, Floats, Longs
 from spectrabc_worker.summaries.paths import path_lengths
-from spectrabc_worker.summaries.structure import giant_component, nullity, transitivity
+from spectrabc_worker.summaries.statistics import transitivity
+from spectrabc_worker.summaries.structure import giant_component, nullity
 
 
 def degrees_of(edges: Edges) -> Longs:

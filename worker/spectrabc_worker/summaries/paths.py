@@ -4,7 +4,14 @@ import numpy as np
 
 from spectrabc_shared.types import Edges, Longs
 from spectrabc_worker.compiled import kernel
-from spectrabc_worker.compiled.graphs import adjacency, counting, filled, for_kernels, tally
+from spectrabc_worker.compiled.graphs import (
+    adjacency,
+    breadth_first,
+    counting,
+    filled,
+    for_kernels,
+    tally,
+)
 
 _SOURCES = 64  # The sampling error is then an eighth of the spread among proteins.
 
@@ -24,14 +31,7 @@ def _search(edges: Edges, n_nodes: int, sources: Longs) -> tuple[int, int]:
     starts, neighbours = adjacency(edges, counting(n_nodes), tally(edges.reshape(-1), n_nodes))
     queue, total, farthest = filled(n_nodes, 0), 0, 0
     for source in sources:
-        depth, reached = filled(n_nodes, -1), 1
-        queue[0], depth[source] = source, 0
-        for done in range(n_nodes):
-            node = queue[done]
-            total += depth[node]
-            for k in range(starts[node], starts[node + 1]):
-                if depth[neighbours[k]] < 0:
-                    queue[reached], depth[neighbours[k]] = neighbours[k], depth[node] + 1
-                    reached += 1
-        farthest += depth[queue[n_nodes - 1]]
+        depth = filled(n_nodes, 0)
+        breadth_first(starts, neighbours, source, filled(n_nodes, -1), queue, depth)
+        total, farthest = total + depth.sum(), farthest + depth[queue[n_nodes - 1]]
     return total, farthest

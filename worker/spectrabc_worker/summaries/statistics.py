@@ -1,4 +1,4 @@
-"""The graph statistics that the learned distance compares, in `STATISTICS`' order.
+"""The graph statistics that the learned distance compares, and transitivity.
 
 None depends on how the nodes are numbered. Cycles take time in proportion to the sum over edges of
 the smaller end's degree (Chiba and Nishizeki 1985), so a hub costs no more than its edges. The
@@ -17,6 +17,7 @@ from spectrabc_worker.compiled.graphs import (
     adjacency,
     breadth_first,
     filled,
+    for_kernels,
     group,
     offsets,
     tally,
@@ -28,7 +29,7 @@ _COUNT, _CLASSES, _TOP = len(STATISTICS), 6, 5
 
 @kernel
 def graph_statistics(edges: Edges, n_nodes: int) -> Floats:
-    """Counts are given as log(1 + count)."""
+    """In the order of `STATISTICS`. Counts are given as log(1 + count)."""
     starts, neighbours, degrees = _by_rising_degree(edges, n_nodes)
     found = np.zeros(_COUNT)
     found[0] = len(edges)
@@ -50,6 +51,19 @@ def graph_statistics(edges: Edges, n_nodes: int) -> Floats:
         found[k] = math.log1p(found[k])
     found[23], found[24] = _mixing(starts, neighbours, degrees)
     return found
+
+
+def transitivity(edges: Edges, n_nodes: int) -> float:
+    """3 x triangles / paths of two edges; 0 if there are no such paths."""
+    degrees = np.bincount(edges.reshape(-1))
+    paths = int(degrees @ (degrees - 1)) // 2
+    return 3 * _triangles(for_kernels(edges), n_nodes) / paths if paths else 0.0
+
+
+@kernel
+def _triangles(edges: Edges, n_nodes: int) -> int:
+    starts, neighbours, _ = _by_rising_degree(edges, n_nodes)
+    return _cycles(starts, neighbours)[0]
 
 
 @helper

@@ -1,4 +1,4 @@
-"""Counts that describe a graph: its giant component, its transitivity and its nullity.
+"""Counts that describe a graph: its giant component and its nullity.
 
 The nullity is not taken from eigenvalues, as no tolerance separates 0 from values very near it.
 Leaves and twins are removed, and the rank of the remaining core is found by integer arithmetic.
@@ -30,13 +30,6 @@ def giant_component(edges: Edges, n_nodes: int, at_most: int | None = None) -> t
     return _giant_component(for_kernels(edges), n_nodes, at_most or n_nodes)
 
 
-def transitivity(edges: Edges, n_nodes: int) -> float:
-    """3 x triangles / paths of two edges; 0 if there are no such paths."""
-    degrees = np.bincount(edges.reshape(-1))
-    paths = int(degrees @ (degrees - 1)) // 2
-    return 3 * _triangles(for_kernels(edges), n_nodes) / paths if paths else 0.0
-
-
 def nullity(edges: Edges, n_nodes: int) -> int | None:
     """How often 0 is an eigenvalue of the adjacency matrix; None past `MAX_CORE_WORK`.
 
@@ -66,27 +59,6 @@ def _giant_component(edges: Edges, n_nodes: int, at_most: int) -> tuple[Edges, i
             label[node] = n_kept
             n_kept += 1
     return graphs.induced(edges, label, n_kept), n_kept
-
-
-@kernel
-def _triangles(edges: Edges, n_nodes: int) -> int:
-    """Direct each edge towards its end of higher degree, so that every out-degree is small."""
-    degrees = tally(edges.reshape(-1), n_nodes)
-    tails, heads = np.empty(len(edges), np.int32), np.empty(len(edges), np.int32)
-    for e in range(len(edges)):
-        u, v = min(edges[e, 0], edges[e, 1]), max(edges[e, 0], edges[e, 1])
-        tails[e] = u if degrees[u] <= degrees[v] else v
-    starts, order = graphs.group(tails, n_nodes)
-    for k, e in enumerate(order):
-        heads[k] = edges[e, 0] + edges[e, 1] - tails[e]
-    marked_by, found = filled(n_nodes, -1), 0
-    for u in range(n_nodes):
-        for k in range(starts[u], starts[u + 1]):
-            marked_by[heads[k]] = u
-        for k in range(starts[u], starts[u + 1]):
-            for j in range(np.uint32(starts[heads[k]]), np.uint32(starts[heads[k] + 1])):
-                found += int(marked_by[np.uint32(heads[j])] == u)
-    return found
 
 
 @kernel

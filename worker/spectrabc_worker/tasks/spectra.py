@@ -20,7 +20,8 @@ from spectrabc_worker.spectra import eigenvalues
 from spectrabc_worker.spectra.backend import Backend
 from spectrabc_worker.spectra.eigenvalues import FINEST, Graph, Precision
 from spectrabc_worker.spectra.lorentzian import spectral_plot
-from spectrabc_worker.summaries.structure import giant_component, nullity, transitivity
+from spectrabc_worker.summaries.statistics import transitivity
+from spectrabc_worker.summaries.structure import giant_component, nullity
 lazy from spectrabc_worker.growth import nulls
 lazy from spectrabc_worker.tasks.prediction import SampleSource
 
