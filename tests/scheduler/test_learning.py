@@ -63,6 +63,14 @@ def test_it_finds_the_model_and_says_how_far_to_trust_that(fitted):
     assert run.generations[learning.generation - 1].simulations > learning.proposals
 
 
+def test_only_the_learned_generations_allow_for_the_learners_error(fitted):
+    _, run = fitted
+    first = run.learning.generation - 1
+    assert {each.learner_factor for each in run.generations[:first]} == {1}
+    for each in run.generations[first:]:
+        assert each.learner_factor == pytest.approx(np.sqrt(1 + each.ess / 50))
+
+
 def test_a_learned_generation_keeps_the_last_ones_particles_within_its_epsilon(fitted):
     database, run = fitted
     before, last = (runs.particles(database, run.id, len(run.generations) - k) for k in (1, 0))

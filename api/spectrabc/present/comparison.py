@@ -20,8 +20,7 @@ AGREEMENT = "The runs share their models, priors, distance, assay and observatio
 LEGEND = (
     "Probabilities and Bayes factors have 95% Monte Carlo intervals. The factors are against each "
     "run's leader. Parameters are means with 95% intervals; * marks those from fewer than "
-    f"{FEWEST_EFFECTIVE} effective particles. Each run with the learned distance learns its own, "
-    "so two such runs can differ by more than Monte Carlo error."
+    f"{FEWEST_EFFECTIVE} effective particles."
 )
 _FITS = {True: "yes", False: "no", None: "undecided"}
 _FACTS: dict[str, Callable[[ComparedRun], str]] = {

@@ -2,7 +2,7 @@
 
 A factor is the ratio of two models' sums of weights, each over its prior probability. The sums
 share no particle, so by the delta method the variance of its logarithm is 1/ESS + 1/ESS, with
-each model's own effective sample size.
+each model's own effective sample size. A learned distance adds an error of its own.
 """
 
 import math
@@ -16,11 +16,9 @@ _Z = NormalDist().inv_cdf(0.975)
 
 
 def bayes_factors(
-    models: Mapping[str, ModelSummary], candidates: Sequence[Candidate]
+    models: Mapping[str, ModelSummary], candidates: Sequence[Candidate], learner_factor: float = 1.0
 ) -> dict[str, BayesFactor]:
     """Each model against the most probable one."""
-    if not models:
-        return {}
     leader = max(models, key=lambda name: models[name].probability)
     priors = {each.name: each.probability for each in candidates}
     evidence = {name: model.probability / priors[name] for name, model in models.items()}
@@ -31,7 +29,8 @@ def bayes_factors(
             factors[name] = BayesFactor(against=leader, lower=0.0, upper=odds)
             continue
         value = evidence[name] / evidence[leader]
-        log_error = 0.0 if name == leader else math.sqrt(1 / model.ess + 1 / models[leader].ess)
+        variance = 0.0 if name == leader else 1 / model.ess + 1 / models[leader].ess
+        log_error = learner_factor * math.sqrt(variance)
         factors[name] = BayesFactor(
             against=leader,
             value=value,

@@ -30,11 +30,13 @@ class WeightSum(NamedTuple):
 
 
 def with_intervals(
-    models: Mapping[str, ModelSummary], unseen: Sequence[float]
+    models: Mapping[str, ModelSummary], unseen: Sequence[float], learner_factor: float = 1.0
 ) -> dict[str, ModelSummary]:
     """Set each probability's `lower` and `upper`."""
     sums = [
-        WeightSum(each.probability, each.probability**2 / (each.ess or 1), weight)
+        WeightSum(
+            each.probability, (learner_factor * each.probability) ** 2 / (each.ess or 1), weight
+        )
         for each, weight in zip(models.values(), unseen, strict=True)
     ]
     found = {}

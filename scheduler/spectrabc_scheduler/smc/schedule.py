@@ -139,7 +139,11 @@ def drift(done: Sequence[GenerationSummary]) -> tuple[str, GenerationSummary] | 
     earlier = done[learning.generation - 1 if learning else 0 :][-3:][0]
     for name, model in done[-1].models.items():
         before = earlier.models[name]
-        noise = math.hypot(model.standard_error, before.standard_error)
+        # Both have the same learner, so only their sampling errors count.
+        noise = math.hypot(
+            model.standard_error / done[-1].learner_factor,
+            before.standard_error / earlier.learner_factor,
+        )
         if abs(model.probability - before.probability) > max(_DRIFT, 3 * noise):
             return name, earlier
     return None

@@ -3,6 +3,7 @@
 import numpy as np
 
 from spectrabc_scheduler.smc.intervals import UPPER_FOR_NONE, with_intervals
+from spectrabc_scheduler.smc.learner_error import learner_factor, with_learner
 from spectrabc_scheduler.smc.population import (
     Population,
     effective_size,
@@ -38,9 +39,11 @@ def summarise(
     factors: Floats | None = None,
 ) -> GenerationSummary:
     """`simulations` are those drawn from `proposal`. They gave all but the first `recycled`
-    particles. `factors` are the adjustment's `error_factors`."""
+    particles. `factors` are the adjustment's `error_factors`, given under a learned distance."""
     candidates, new = spec.candidates, population.model[recycled:]
-    factors = np.ones(len(population.model)) if factors is None else factors
+    ess = effective_size(population.weight)
+    learner = 1.0 if factors is None else learner_factor(ess)
+    factors = np.ones(len(population.model)) if factors is None else with_learner(factors, learner)
     accepted = np.bincount(new, minlength=len(candidates))
     drawn = proposal.draw_block(0).model[:simulations]
     shares = np.bincount(drawn, minlength=len(candidates)) / len(drawn)
@@ -51,7 +54,8 @@ def summarise(
         most = candidates[m].probability * state.reserves[m].evidence(epsilon, evidence, errors=2)
         unseen[m] = min(unseen[m], most / evidence / UPPER_FOR_NONE)
     np.maximum.at(unseen, population.model, population.weight)
-    models = {c.name: _model(population, factors, m, c) for m, c in enumerate(candidates)}
+    unseen = unseen.clip(min=_LEAST_UNSEEN / spec.particles)
+    models = {c.name: _model(population, factors, learner, m, c) for m, c in enumerate(candidates)}
     return GenerationSummary(
         epsilon=epsilon,
         simulations=simulations,
@@ -59,8 +63,9 @@ def summarise(
         evidence=evidence,
         weighted_acceptance=float(np.sum(population.probabilities(len(candidates)) * rates)),
         leader_fading=_leader_fading(population),
-        ess=effective_size(population.weight),
-        models=with_intervals(models, unseen.clip(min=_LEAST_UNSEEN / spec.particles).tolist()),
+        ess=ess,
+        learner_factor=learner,
+        models=with_intervals(models, unseen.tolist(), learner),
         assay=_assay(population, factors, spec) if spec.assay_priors else None,
     )
 
@@ -100,10 +105,12 @@ def _leader_fading(population: Population) -> bool:
     return bool(fall > _LEAST_FALL and rivals - own > 2 * noise)
 
 
-def _model(population: Population, factors: Floats, m: int, candidate: Candidate) -> ModelSummary:
+def _model(
+    population: Population, factors: Floats, learner: float, m: int, candidate: Candidate
+) -> ModelSummary:
     own = population.model == m
     weight, parameters = population.weight[own], {}
-    probability, error = weighted_mean(own.astype(float), population.weight)
+    probability, error = weighted_mean(own.astype(float), population.weight, learner)
     for column, name in enumerate(candidate.priors if own.any() else ()):
         unit = population.unit[own, candidate.free.index(name)] if name in candidate.free else None
         values = population.theta[own, column]

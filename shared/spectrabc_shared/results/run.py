@@ -115,6 +115,11 @@ class GenerationSummary(Document, frozen=True):
         description="The most probable model is clearly less so among the nearer simulations.",
     )
     ess: float
+    learner_factor: float = Field(
+        default=1.0,
+        description="How many times the probabilities' errors exceed those of sampling alone, "
+        "because another seed would learn another distance.",
+    )
     models: dict[str, ModelSummary]
     assay: AssaySummary | None = None
     learning: Learning | None = Field(

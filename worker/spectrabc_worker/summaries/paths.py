@@ -33,5 +33,5 @@ def _search(edges: Edges, n_nodes: int, sources: Longs) -> tuple[int, int]:
     for source in sources:
         depth = filled(n_nodes, 0)
         breadth_first(starts, neighbours, source, filled(n_nodes, -1), queue, depth)
-        total, farthest = total + depth.sum(), farthest + depth[queue[n_nodes - 1]]
+        total, farthest = total + int(depth.sum()), farthest + depth[queue[n_nodes - 1]]
     return total, farthest

@@ -280,7 +280,9 @@ def document(connection: Connection, stored: JobRow) -> Run:
         models=last.models if last else {},
         assay=last.assay if last else None,
         learning=learning_of(summaries),
-        bayes_factors=bayes_factors(last.models if last else {}, spec.candidates),
+        bayes_factors=bayes_factors(last.models, spec.candidates, last.learner_factor)
+        if last
+        else {},
         audit=record.audit,
         check=record.check,
         progress=Progress.model_validate_json(job.progress) if job.progress else None,

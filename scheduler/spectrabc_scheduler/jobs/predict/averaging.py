@@ -193,7 +193,7 @@ def estimate(
 ) -> Estimate:
     """The error is that of the particles' own means, since their repeats share parameters.
 
-    `factors`, by particle, are the adjustment's `error_factors`.
+    `factors`, by particle, scale the errors for the adjustment and the learner.
     """
     present, group = np.unique(particle, return_inverse=True)
     total = np.bincount(group, weight).astype(float)

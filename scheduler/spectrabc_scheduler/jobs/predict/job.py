@@ -22,6 +22,7 @@ from spectrabc_scheduler.jobs.predict.planning import (
 from spectrabc_scheduler.jobs.predict.screens import screen_estimates
 from spectrabc_scheduler.jobs.stages import Ending, JobFailedError, Stage, TaskList
 from spectrabc_scheduler.smc.adjustment import error_factors
+from spectrabc_scheduler.smc.learner_error import with_learner
 from spectrabc_scheduler.smc.population import Draws, effective_size
 from spectrabc_scheduler.store import generations, networks
 from spectrabc_scheduler.store.jobs import Lease
@@ -110,6 +111,7 @@ class Predictor:
         if offsets is not None:  # They are of each particle's first repeat.
             population = population.first_repeats()
             factors = error_factors(population.model, population.weight, offsets)
+            factors = with_learner(factors, self._summary.learner_factor)
         posterior = replace(population, theta=self._adjusted)
         accepted = draws.accepted(population, rng)
         regrow = self._regrow(accepted.draws)
@@ -148,7 +150,11 @@ class Predictor:
             models=models,
             fit_checks=checks,
             other_priors=other_priors(
-                spec, posterior, self._summary.models, ensemble.reweighted_edges
+                spec,
+                posterior,
+                self._summary.models,
+                ensemble.reweighted_edges,
+                self._summary.learner_factor,
             ),
         )
         cautions = list(notes(found, self._run, ensemble, population, self._checked_at))

@@ -18,6 +18,7 @@ def other_priors(
     population: Population,
     fitted: Mapping[str, ModelSummary],
     size: Callable[[Floats], Estimate | None],
+    learner_factor: float = 1.0,
 ) -> list[OtherPrior]:
     """`size` estimates the edges, given a factor for each particle's weight."""
     found, candidates = [], spec.joint_candidates()
@@ -37,7 +38,7 @@ def other_priors(
                 priors={name: str(prior) for name, prior in other.priors.items()},
                 model_priors=dict(other.model_priors),
                 ess=ess,
-                models=_models(spec, population, weight, missed) if enough else {},
+                models=_models(spec, population, weight, missed, learner_factor) if enough else {},
                 edges=size(factor) if enough else None,
             )
         )
@@ -45,12 +46,12 @@ def other_priors(
 
 
 def _models(
-    spec: RunSpec, population: Population, weight: Floats, unseen: Floats
+    spec: RunSpec, population: Population, weight: Floats, unseen: Floats, learner_factor: float
 ) -> dict[str, ModelSummary]:
     models = {}
     for m, candidate in enumerate(spec.candidates):
         own = (population.model == m) & (weight > 0)
-        probability, error = weighted_mean(own.astype(float), weight)
+        probability, error = weighted_mean(own.astype(float), weight, learner_factor)
         models[candidate.name] = ModelSummary(
             probability=min(probability, 1.0),
             standard_error=error,
@@ -58,4 +59,4 @@ def _models(
             ess=effective_size(weight[own]),
             parameters={},
         )
-    return with_intervals(models, (unseen / weight.sum()).tolist())
+    return with_intervals(models, (unseen / weight.sum()).tolist(), learner_factor)
