@@ -6,6 +6,7 @@ import pytest
 import spectrabc
 from spectrabc_scheduler.jobs.fit import runs
 from spectrabc_scheduler.jobs.fit.repeating import repeating_options
+from spectrabc_scheduler.smc.population import weighted_mean
 from spectrabc_scheduler.smc.schedule import next_step
 from spectrabc_scheduler.store import generations, networks
 from spectrabc_scheduler.store.database import Database
@@ -64,11 +65,15 @@ def test_it_finds_the_model_and_says_how_far_to_trust_that(fitted):
 
 
 def test_only_the_learned_generations_allow_for_the_learners_error(fitted):
-    _, run = fitted
+    database, run = fitted
     first = run.learning.generation - 1
     assert {each.learner_factor for each in run.generations[:first]} == {1}
     for each in run.generations[first:]:
         assert each.learner_factor == pytest.approx(np.sqrt(1 + each.ess / 50))
+    own = [each for each in runs.particles(database, run.id, None) if each.model == "DAC"]
+    _, sampling = weighted_mean(*np.transpose([(p.adjusted["delta"], p.weight) for p in own]))
+    stated = run.models["DAC"].parameters["delta"].standard_error
+    assert stated >= run.generations[-1].learner_factor * sampling * (1 - 1e-9)
 
 
 def test_a_learned_generation_keeps_the_last_ones_particles_within_its_epsilon(fitted):
