@@ -7,7 +7,7 @@ from importlib.metadata import version
 
 lazy from llvmlite.binding import get_host_cpu_name
 
-NUMERICS_VERSION = 5
+NUMERICS_VERSION = 6
 """Raise this with any change to the numbers that a seed gives."""
 
 # The last bits of an eigenvalue depend on the number of BLAS threads.

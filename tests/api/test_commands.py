@@ -30,10 +30,11 @@ def test_the_demo_finds_the_truth():
     ((name, truth),) = found["truth"].items()
     models, true = found["models"], found["models"][name]
     assert found["stop_reason"] == "min_acceptance"
-    assert true["probability"] - Z * true["standard_error"] > 1 / len(models)
+    z = Z / found["generations"][-1]["learner_factor"]  # Judge by sampling error alone.
+    assert true["probability"] - z * true["standard_error"] > 1 / len(models)
     for other in models.values():
         error = true["standard_error"] + other["standard_error"]  # They are anticorrelated.
-        assert other["probability"] - true["probability"] <= Z * error
+        assert other["probability"] - true["probability"] <= z * error
     assert sum(models[each]["probability"] for each in ("DA", "LPA", "SF")) < 0.05
     for parameter, value in truth.items():
         estimate = true["parameters"][parameter]

@@ -3,13 +3,16 @@
 import numpy as np
 import pytest
 
+from spectrabc_scheduler.smc.evidence import bayes_factors
 from spectrabc_scheduler.smc.intervals import with_intervals
 from spectrabc_scheduler.smc.learner_error import learner_factor, with_learner
 from spectrabc_scheduler.smc.population import weighted_mean
 from spectrabc_scheduler.smc.schedule import drift
+from spectrabc_shared.problem.spec import Candidate
 from spectrabc_shared.results.run import GenerationSummary, ModelSummary
 
 TRIALS = 400
+PAIR = [Candidate(name=name, version=1, probability=0.5, priors={}) for name in "AB"]
 
 
 def models(count, ess, factor):
@@ -52,3 +55,17 @@ def test_generations_with_one_learner_are_compared_by_their_sampling_error():
 
     assert drift([generation(500), generation(650)])
     assert not drift([generation(500), generation(550)])
+
+
+@pytest.mark.parametrize("ess", [600, 30_000])
+def test_a_rare_rival_stays_clearly_behind_and_its_interval_never_narrows(ess):
+    factor = learner_factor(ess)
+    found = models(1, ess, factor)
+    assert found["A"].upper >= models(1, ess, 1)["A"].upper
+    rival = bayes_factors(found, PAIR, factor)["A"]
+    assert rival.value < rival.upper < 0.05
+
+
+def test_a_factors_interval_allows_for_the_learner():
+    plain, wide = (bayes_factors(models(270, 600, k), PAIR, k)["A"] for k in (1, 3))
+    assert wide.lower < plain.lower < plain.upper < 1 < wide.upper

@@ -65,7 +65,7 @@ def next_steps(run: Run, check: RunCheck | None, front_end: FrontEnd) -> Iterato
         yield "Do not quote these numbers until a model fits. The verdict above says what to try."
     elif run.outcome == "settled" and len(run.models) > 1 and not run.winner and _trusted(run):
         leader, rival, *_ = ranked(run.models)
-        # Past this factor most of the error is the learner's, which particles do not reduce.
+        # Past this factor, over three quarters of the variance is the learner's, and would stay.
         may_win = run.models[leader].upper > 0.5 and run.generations[-1].learner_factor < 2
         more = " More particles may settle it." if may_win else ""
         yield f"Report {leader} and {rival} together, since neither has clearly won.{more}"

@@ -24,18 +24,20 @@ def bayes_factors(
     evidence = {name: model.probability / priors[name] for name, model in models.items()}
     factors = {}
     for name, model in models.items():
+        bound = model.upper / models[leader].lower * priors[leader] / priors[name]
         if not model.particles:
-            odds = model.upper / models[leader].lower * priors[leader] / priors[name]
-            factors[name] = BayesFactor(against=leader, lower=0.0, upper=odds)
+            factors[name] = BayesFactor(against=leader, lower=0.0, upper=bound)
             continue
         value = evidence[name] / evidence[leader]
         variance = 0.0 if name == leader else 1 / model.ess + 1 / models[leader].ess
         log_error = learner_factor * math.sqrt(variance)
+        upper = value * math.exp(_Z * log_error)
         factors[name] = BayesFactor(
             against=leader,
             value=value,
             standard_error=value * log_error,
             lower=value * math.exp(-_Z * log_error),
-            upper=value * math.exp(_Z * log_error),
+            # With the learner's error, a rare model's logarithm is far from normal.
+            upper=min(upper, bound) if learner_factor > 1 else upper,
         )
     return factors

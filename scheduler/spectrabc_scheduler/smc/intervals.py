@@ -6,7 +6,7 @@ the model might have had (Fay and Feuer 1997). So a model with no particles stil
 and a rare heavy weight is allowed for before it is seen.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 lazy from scipy.special import betaincinv
@@ -33,22 +33,29 @@ def with_intervals(
     models: Mapping[str, ModelSummary], unseen: Sequence[float], learner_factor: float = 1.0
 ) -> dict[str, ModelSummary]:
     """Set each probability's `lower` and `upper`."""
+    # A gamma variable with an enormous variance has almost no tail, so the plain limits count too.
+    plain, wide = (_limits(models, unseen, factor) for factor in (1.0, learner_factor))
+    return {
+        name: model.model_copy(update={"lower": min(a[0], b[0]), "upper": max(a[1], b[1])})
+        for (name, model), a, b in zip(models.items(), plain, wide, strict=True)
+    }
+
+
+def _limits(
+    models: Mapping[str, ModelSummary], unseen: Sequence[float], factor: float
+) -> Iterator[tuple[float, float]]:
     sums = [
-        WeightSum(
-            each.probability, (learner_factor * each.probability) ** 2 / (each.ess or 1), weight
-        )
+        WeightSum(each.probability, (factor * each.probability) ** 2 / (each.ess or 1), weight)
         for each, weight in zip(models.values(), unseen, strict=True)
     ]
-    found = {}
-    for m, (name, model) in enumerate(models.items()):
+    for m, own in enumerate(sums):
         lower = upper = 1.0
         if others := sums[:m] + sums[m + 1 :]:
             rivals = WeightSum.together(others)
-            odds = _lower_limit(sums[m], rivals)
+            odds = _lower_limit(own, rivals)
             lower = 1 - 1 / (1 + odds) or odds  # The difference is 0 for odds under 1e-16.
-            upper = 1 / (1 + _lower_limit(rivals, sums[m]))
-        found[name] = model.model_copy(update={"lower": lower, "upper": upper})
-    return found
+            upper = 1 / (1 + _lower_limit(rivals, own))
+        yield lower, upper
 
 
 def _lower_limit(top: WeightSum, bottom: WeightSum) -> float:

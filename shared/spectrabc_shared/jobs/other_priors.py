@@ -5,7 +5,7 @@ from pydantic import Field
 from spectrabc_shared.results.run import Document, Estimate, ModelSummary
 
 FEWEST_TO_REWEIGHT = 50
-"""Effective particles. With fewer, a probability's Monte Carlo error can pass 0.07."""
+"""Effective particles. With fewer, a probability's sampling error can pass 0.07."""
 
 
 class OtherPrior(Document, frozen=True):

@@ -176,6 +176,11 @@ def _learning(run: Run) -> Iterator[str]:
         "each model, the parameters were adjusted by a ridge regression on the first perceptron's "
         "estimates (Beaumont, Zhang and Balding 2002)."
     )
+    if (factor := run.generations[-1].learner_factor) > 1:
+        yield (
+            "To allow for the distance that another seed would learn, the Monte Carlo errors were "
+            f"multiplied by about {factor:.2g}, following a rule measured on repeated fits."
+        )
     yield from learning_sentences(run)
 
 
