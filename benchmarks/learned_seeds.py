@@ -5,6 +5,7 @@ reference, as it is in seeds.py. Each fit is compared with the mean of the other
 in STORE.
 """
 
+import argparse
 from functools import partial
 from pathlib import Path
 
@@ -29,19 +30,20 @@ def spread(label, found, key):
 
 
 def main():
-    options = common.parser(__doc__)
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("file", type=Path)
+    options.add_argument("genome_size", type=int)
     options.add_argument("store", type=Path)
-    options.add_argument("network", choices=common.SPECIES)
     options.add_argument("--seeds", type=int, default=10)
     options.add_argument("--particles", type=int, default=1000)
     given = options.parse_args()
-    path, genome_size = common.species(given.folder, given.network)
-    fit = partial(default_fit, path, genome_size=genome_size, particles=given.particles)
+    fit = partial(default_fit, given.file, genome_size=given.genome_size, particles=given.particles)
     runs = [
-        common.kept(given.store, f"{given.network} {given.particles} {k}", partial(fit, seed=k))
+        common.kept(given.store, f"{given.file.name} {given.particles} {k}", partial(fit, seed=k))
         for k in range(given.seeds)
     ]
     print("Winners:", *(run["winner"] for run in runs))
+    print("Learner factors:", *(f"{run['generations'][-1]['learner_factor']:.1f}" for run in runs))
     means = {}
     for name in runs[0]["models"]:
         found = [run["models"][name] for run in runs]
