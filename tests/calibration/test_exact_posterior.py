@@ -31,15 +31,17 @@ def test_a_fit_at_epsilon_zero_gives_the_exact_posterior(case, learned):
     )
     probabilities, moments = exact.posterior(edges, scheme, 4, distance)
     assert (run.epsilon, run.stop_reason) == (0, "target_epsilon")
+    # At epsilon 0 every learner has the same posterior, so judge by sampling error alone.
+    z = Z / run.generations[-1].learner_factor
     for name, probability in probabilities.items():
         found = run.models[name]
-        assert abs(found.probability - probability) <= Z * found.standard_error
+        assert abs(found.probability - probability) <= z * found.standard_error
     for (model, name), (mean, _) in moments.items():
         found = run.models[model].parameters[name]
-        assert abs(found.mean - mean) <= Z * found.standard_error
+        assert abs(found.mean - mean) <= z * found.standard_error
     # The data must matter, or the prior itself would pass.
     assert any(
-        abs(p - 1 / 6) > 2 * Z * run.models[m].standard_error for m, p in probabilities.items()
+        abs(p - 1 / 6) > 2 * z * run.models[m].standard_error for m, p in probabilities.items()
     )
 
 
