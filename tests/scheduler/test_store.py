@@ -1,5 +1,8 @@
+import sqlite3
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
 from multiprocessing import get_context
+from threading import Timer
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -30,6 +33,19 @@ def test_several_processes_can_create_the_database_at_once(tmp_path):
     folders = [tmp_path / str(i // 4) for i in range(24)]
     with ProcessPoolExecutor(4, get_context("spawn")) as pool:
         assert list(pool.map(open_and_list, folders)) == [[]] * 24
+
+
+def test_a_new_database_is_waited_for_while_another_process_creates_it(tmp_path):
+    file = tmp_path / "spectrabc.db"
+    with closing(sqlite3.connect(file, isolation_level=None, check_same_thread=False)) as creator:
+        creator.execute("PRAGMA auto_vacuum = INCREMENTAL")
+        creator.execute("BEGIN IMMEDIATE")
+        release = Timer(0.3, creator.rollback)
+        release.start()
+        try:
+            assert open_and_list(tmp_path) == []
+        finally:
+            release.join()
 
 
 def test_a_database_from_a_newer_release_is_left_alone(database, home):

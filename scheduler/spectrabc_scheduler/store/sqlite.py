@@ -3,6 +3,7 @@
 import os
 import shutil
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -135,10 +136,26 @@ def _configure(connection: Any, _: Any) -> None:
     connection.isolation_level = None  # Transactions begin where `read` and `write` say so.
     if not connection.execute("PRAGMA page_count").fetchone()[0]:  # Only an empty file can choose.
         connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
+    _use_log(connection)
     for pragma in (
-        "journal_mode = WAL",
         "synchronous = NORMAL",
         "foreign_keys = ON",
         "secure_delete = FAST",  # Some builds would log a page of zeros for each one deleted.
     ):
         connection.execute(f"PRAGMA {pragma}")
+
+
+def _use_log(connection: sqlite3.Connection) -> None:
+    """Turn on the write-ahead log, waiting for any process that is creating the same file.
+
+    This statement reads before it writes, and SQLite never waits for a lock while it holds one.
+    """
+    deadline = time.monotonic() + TIMEOUTS.database
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+        time.sleep(0.01)
