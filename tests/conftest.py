@@ -6,6 +6,8 @@ from hypothesis import settings
 
 # Set before NumPy loads: BLAS threads spin, and slow small solves a hundredfold on a busy machine.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
+# Tests run side by side, and each worker takes seconds to start. A test that needs several asks.
+os.environ["LOKY_MAX_CPU_COUNT"] = "1"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -1,10 +1,12 @@
-"""A pool's process keeps what it was given at its start."""
+"""How many processes a pool has, and that each keeps what it was given at its start."""
 
 import os
 import time
 
+import loky
 import numpy as np
 
+from spectrabc.engines.pool import plan_pool
 from spectrabc_scheduler.engine.executors.local import LocalExecutor
 from spectrabc_shared.protocol.tasks import Summary
 
@@ -27,3 +29,8 @@ def test_a_process_that_grows_is_not_replaced():
             ((_, result),) = pool.poll(60)
             found.append(result.values[0])
     assert found[0] == found[1]
+
+
+def test_a_pool_has_a_process_for_each_core_unless_told_otherwise(monkeypatch):
+    monkeypatch.setattr(loky, "cpu_count", lambda: 5)
+    assert [plan_pool("cpu", workers).processes for workers in (None, 3, 8)] == [5, 3, 8]
