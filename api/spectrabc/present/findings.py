@@ -312,7 +312,8 @@ SENTENCES: dict[str, str | Callable[[_Values], str]] = {
     "still_prior": "The data left {which} uninformed: the posterior is still much as the prior.",
     "not_audited": "The time limit left no room to audit the estimated distances.",
     "audit_failed": "The audit found the estimated distances off by over a tenth of epsilon. "
-    "Check this result with exact scoring.",
+    "To check this result, fit again with exact scoring and the same distance. Name the distance, "
+    "since exact scoring changes what auto chooses.",
     "mixed_versions": lambda v: (
         f"The version of {', '.join(v['packages'])} changed during this run, {_NOT_EXACT}"
     ),
