@@ -1,11 +1,14 @@
 """Every way in which a run ends, and what it says then."""
 
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from scipy import stats
 
+import spectrabc
+from spectrabc_scheduler.engine import driver
 from spectrabc_scheduler.engine.executors.local import LocalExecutor
 from spectrabc_scheduler.engine.loop import Loop
 from spectrabc_scheduler.jobs.fit import runs
@@ -13,6 +16,7 @@ from spectrabc_scheduler.smc.ledger import PATIENCE
 from spectrabc_scheduler.smc.schedule import next_step
 from spectrabc_scheduler.store import generations
 from spectrabc_shared.errors import ConflictError
+from tests.api import in_process
 from tests.scheduler import toy
 from tests.scheduler.toy import UNIT
 
@@ -128,6 +132,25 @@ def test_the_time_budget_does_not_wait_for_a_task(database):
         run = toy.fit(database, toy.spec({"slow": UNIT}, max_time=2), pool)
     assert (run.status, run.stop_reason) == ("finished", "max_time")
     assert time.monotonic() - started < 300  # The task sleeps for 600 s.
+
+
+@pytest.mark.parametrize("steps", range(3, 9))
+def test_the_time_budget_may_run_out_just_as_a_stage_is_completed(database, monkeypatch, steps):
+    """The audit and the checks of fit come next, and neither may be begun."""
+    clock = SimpleNamespace(monotonic=lambda: 0.0)
+    monkeypatch.setattr(driver, "time", clock)
+    edges = spectrabc.simulate("DAC", 60, {"delta": 0.4, "alpha": 0.3}, seed=1)
+    options = {"models": "DAC,LPA", "particles": 30, "max_generations": 4, "seed": 1}
+    lease = in_process.start(database, edges, genome_size=90, max_time=60, **options)
+    loop = Loop(in_process.Inline())
+    loop.add(lease)
+    for _ in range(steps):
+        loop.step()
+    clock.monotonic = lambda: 61.0
+    while loop.busy:
+        loop.step()
+    run = runs.get(database, lease.job.id)
+    assert (run.status, run.error, run.check) == ("finished", None, None)
 
 
 def test_a_nan_distance_fails_the_run_only_if_the_run_needs_that_proposal(database):

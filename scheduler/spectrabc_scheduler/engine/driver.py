@@ -96,7 +96,8 @@ class Driver:
             while self.between_stages:
                 self.stage = None  # A finished stage must not be checkpointed again.
                 self.stage = next(self._stages)
-            if self._max_time is not None and self.seconds >= self._max_time:
+            # A job that answers with another stage, such as the checks of fit, is told again.
+            while self._max_time is not None and self.seconds >= self._max_time:
                 self._stages.throw(OutOfTimeError())
         except StopIteration as stop:
             self._stages = None
