@@ -5,6 +5,7 @@ import numpy as np
 from spectrabc.present.figures.figure import Figure
 from spectrabc.present.figures.style import INK, model_colours
 from spectrabc.present.figures.vl import by_model
+from spectrabc_shared.results.run import ranked
 
 _WAYS = {"uniform": "uniform (the paper's)", "detected": "detected", "BJ": "detected, with BJ"}
 
@@ -53,13 +54,13 @@ def _choice_rows(runs):
 
 def _species_rows(runs):
     for label, run in runs.items():
-        ranked = sorted(run.models.items(), key=lambda item: -item[1].probability)
+        ordered = [(name, run.models[name]) for name in ranked(run.models)]
         models = [
             f"{name} {model.probability:.2f} ± {model.standard_error:.2f}"
-            for name, model in ranked
+            for name, model in ordered
             if model.particles
         ]
-        free = [f"{name} {_estimate(p)}" for name, p in ranked[0][1].parameters.items() if p.sd]
+        free = [f"{name} {_estimate(p)}" for name, p in ordered[0][1].parameters.items() if p.sd]
         yield [label, f"{run.epsilon:.3g}", f"{run.ess:.0f}", ", ".join(models), ", ".join(free)]
 
 
@@ -67,7 +68,7 @@ def _stop_rows(runs):
     """The fits that went on because their choice was open, and where they would have stopped."""
 
     def leader(generation):
-        name = max(generation.models, key=lambda name: generation.models[name].probability)
+        name = ranked(generation.models)[0]
         return f"{name} {generation.models[name].probability:.2f} at {generation.epsilon:.3g}"
 
     for label, run in runs.items():

@@ -5,6 +5,8 @@ import subprocess
 import sys
 import time
 
+import psutil
+
 COMMAND = [sys.executable, "-m", "spectrabc"]
 
 
@@ -25,3 +27,10 @@ def wait_for(condition, seconds=120):
         assert time.monotonic() < deadline, "the condition never held"
         time.sleep(0.02)
     return value
+
+
+def gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

@@ -42,3 +42,8 @@ MAX_SOLVED_NODES = 8_500
 def is_solvable(n_nodes: int) -> bool:
     """Whether fast scoring takes a dense solve as its reference, or else a far finer estimate."""
     return n_nodes <= MAX_SOLVED_NODES
+
+
+def solves_data(n_nodes: int, scoring: str) -> bool:
+    """Whether a job solves the data's own spectrum, or else estimates it."""
+    return scoring == "exact" or is_solvable(n_nodes)

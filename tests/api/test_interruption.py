@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 import spectrabc
-from tests.command import COMMAND, document, wait_for
+from tests.command import COMMAND, document, gone, wait_for
 from tests.scheduler.toy import particles
 
 OPTIONS = {"genome_size": 500, "particles": 150, "seed": 7, "max_generations": 10}
@@ -32,13 +32,6 @@ def start(*arguments):
 
 def reached(generations):
     return wait_for(lambda: [r for r in spectrabc.runs() if len(r.generations) >= generations])[0]
-
-
-def gone(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")

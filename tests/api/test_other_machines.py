@@ -21,8 +21,8 @@ from spectrabc_shared import machine, settings
 from spectrabc_shared.errors import InputError, LimitError
 from spectrabc_shared.protocol.tasks import ObserveTask
 from spectrabc_worker.tasks.dispatch import run_task
-from tests.command import COMMAND, wait_for
-from tests.service.stack import Server, environment, gone
+from tests.command import COMMAND, gone, wait_for
+from tests.service.stack import Server, environment
 
 ROOT = Path(__file__).parents[2]
 TINY = [

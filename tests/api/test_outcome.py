@@ -18,7 +18,7 @@ from spectrabc_shared.errors import UnavailableError
 from spectrabc_shared.jobs.prediction import SPECTRA, PredictionRequest, PredictionTask
 from spectrabc_shared.problem.spec import Stopping
 from spectrabc_shared.protocol.tasks import Failure
-from spectrabc_shared.results.run import ModelSummary
+from spectrabc_shared.results.run import ModelSummary, ranked
 from tests.api import in_process
 from tests.scheduler import toy
 from tests.scheduler.toy import UNIT
@@ -126,7 +126,7 @@ def test_an_outage_only_delays_the_check(database, monkeypatch):
 
 
 def test_any_model_can_be_checked_and_the_report_keeps_the_leaders_verdict(database, run):
-    other = wording.ranked(run.models)[1]
+    other = ranked(run.models)[1]
     request = PredictionRequest.parse({"model": other.lower(), "simulations": 19})
     job, lease = analyses.start(database, "predict", run.id, request)
     loop = Loop(in_process.Inline())

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import partial
 
 import networkx as nx
 import numpy as np
@@ -310,8 +311,9 @@ def test_path_lengths_are_those_of_the_giant_component():
 def test_repeats_of_a_particle_do_not_shrink_the_error():
     rng = np.random.default_rng(1)
     values, weight, particle = rng.normal(size=50), rng.random(50), np.arange(50)
-    once = averaging.estimate(values, weight, particle)
-    repeated = averaging.estimate(*(np.repeat(each, 9) for each in (values, weight, particle)))
+    estimate = partial(averaging.estimate, factors=np.ones(50))
+    once = estimate(values, weight, particle)
+    repeated = estimate(*(np.repeat(each, 9) for each in (values, weight, particle)))
     assert repeated.model_dump() == pytest.approx(once.model_dump())
 
 

@@ -63,7 +63,7 @@ def reweighted(population, upper=1.0):
         each.name: SimpleNamespace(particles=count, upper=upper)
         for each, count in zip(spec().candidates, counts, strict=True)
     }
-    return other_priors(spec(), population, fitted, lambda _: None)
+    return other_priors(spec(), population, fitted, lambda _: None, 1.0)
 
 
 @pytest.mark.parametrize("upper", [0.002, 0.07])

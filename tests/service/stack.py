@@ -14,7 +14,7 @@ import psutil
 import psycopg
 import redis
 
-from tests.command import COMMAND, wait_for
+from tests.command import COMMAND, gone, wait_for
 from tests.service.programs import IS_ROOT, program
 
 
@@ -113,13 +113,6 @@ def suspended(processes):
         yield
     finally:
         tell(signal.SIGCONT)
-
-
-def gone(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 class Postgres(Part):

@@ -17,10 +17,10 @@ from spectrabc_scheduler.engine.executors.distributed import SWEEPS_TO_LOSS
 from spectrabc_scheduler.jobs.fit import runs
 from spectrabc_scheduler.store.database import Database
 from spectrabc_shared.settings import TIMEOUTS, Timeouts
-from tests.command import COMMAND, wait_for
+from tests.command import COMMAND, gone, wait_for
 from tests.disks import small_disk
 from tests.service import gated
-from tests.service.stack import Foreground, Server, Worker, environment, gone
+from tests.service.stack import Foreground, Server, Worker, environment
 
 OPTIONS = {
     "genome_size": 500,

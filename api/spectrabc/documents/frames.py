@@ -11,7 +11,7 @@ from spectrabc.documents.exports import particle_columns
 from spectrabc_shared.errors import InputError
 from spectrabc_shared.jobs.prediction import FullNetwork, Prediction
 from spectrabc_shared.problem.screens import numbered
-from spectrabc_shared.results.run import Estimate, ModelSummary, Particle, Run
+from spectrabc_shared.results.run import Estimate, ModelSummary, Particle, Run, ranked
 
 _DRAWS = 1000  # Enough for a density plot or an interval.
 
@@ -103,7 +103,7 @@ def resample(weights: Sequence[float], draws: int, seed: int) -> list[int]:
 
 def _model_with_particles(run: Run, model: str | None) -> str:
     if model is None:
-        return max(run.models, key=lambda name: run.models[name].probability)
+        return ranked(run.models)[0]
     usable = [name for name, summary in run.models.items() if summary.particles]
     for name in usable:
         if name.casefold() == model.casefold():

@@ -12,7 +12,7 @@ from spectrabc_shared.problem.resolving import data_size
 from spectrabc_shared.problem.screens import numbered
 from spectrabc_shared.problem.spec import Stopping
 from spectrabc_shared.results.listing import Entry, Leader, ListedRun
-from spectrabc_shared.results.run import Run
+from spectrabc_shared.results.run import Run, ranked
 from spectrabc_shared.types import Screen
 
 _PLAIN = ("distance", "particles", "repeats", "scoring", "kernel", "model_move", "device", "seed")
@@ -46,7 +46,7 @@ def entry_of(run: Run) -> Entry:
 def listed_run(run: Run, differs: list[str]) -> ListedRun:
     network, leader = run.provenance.network, None
     if run.models:
-        name = max(run.models, key=lambda name: run.models[name].probability)
+        name = ranked(run.models)[0]
         leader = Leader(
             **dict(run.models[name]),
             model=name,

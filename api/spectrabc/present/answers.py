@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple
 
 from spectrabc.present.findings import FrontEnd, sentence, sentences
 from spectrabc.present.glossary import in_words, process
-from spectrabc.present.wording import estimate_interval, probability, ranked, rough, share
+from spectrabc.present.wording import estimate_interval, probability, rough, share
 from spectrabc_shared.problem.models import ModelSpec
-from spectrabc_shared.results.run import Estimate, Run, RunCheck
+from spectrabc_shared.results.run import Estimate, Run, RunCheck, ranked
 
 _CHECK: dict[FrontEnd, str] = {
     "terminal": "`spectrabc predict {}` checks it, and gives the interactome's size.",

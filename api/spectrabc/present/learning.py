@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from spectrabc.present.glossary import traits
-from spectrabc.present.wording import chance, ranked
+from spectrabc.present.wording import chance
 from spectrabc_shared.results.learning import Learning
-from spectrabc_shared.results.run import Run
+from spectrabc_shared.results.run import Run, ranked
 from spectrabc_shared.words import listed
 
 

@@ -66,11 +66,6 @@ def duration(seconds: float) -> str:
     return f"{minutes} min {rest} s" if minutes else f"{seconds:.1f} s"
 
 
-def ranked(models: Mapping[str, ModelSummary]) -> list[str]:
-    """The models' names, the most probable first."""
-    return sorted(models, key=lambda name: -models[name].probability)
-
-
 def chance(value: float, places: int = 3) -> str:
     """A probability among rivals, which is never rounded to certainty."""
     step = 10.0**-places

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 
 from sqlalchemy import Connection
 
-from spectrabc_scheduler.jobs.fit import runs
+from spectrabc_scheduler.jobs.fit.document import as_shown, document
 from spectrabc_scheduler.jobs.kinds import IMPLEMENTATIONS, OnNetwork
 from spectrabc_scheduler.store import jobs, networks
 from spectrabc_scheduler.store.database import Database
@@ -24,9 +24,9 @@ def start(database: Database, kind: str, run_id: str, request: Options) -> tuple
     with database.write() as connection:
         job = _find_or_add(connection, kind, run_id, request)
         if job.status in ("finished", "running"):
-            return _document(connection, job), None
+            return _described(connection, job), None
         job = jobs.take(connection, job, served=False)
-        return _document(connection, job), Lease(database, job)
+        return _described(connection, job), Lease(database, job)
 
 
 def submit(database: Database, kind: str, subject_id: str, request: Options) -> Job:
@@ -35,28 +35,28 @@ def submit(database: Database, kind: str, subject_id: str, request: Options) -> 
         job = _find_or_add(connection, kind, subject_id, request)
         if job.status not in ("finished", "running"):
             job = jobs.enqueue(connection, job)
-        return _document(connection, job)
+        return _described(connection, job)
 
 
 def get(database: Database, job_id: str) -> Job:
     with database.read() as connection:
-        return _document(connection, jobs.get(connection, job_id, kind=None))
+        return _described(connection, jobs.get(connection, job_id, kind=None))
 
 
 def cancel(database: Database, job_id: str) -> Job:
     with database.write() as connection:
         job = jobs.get(connection, job_id, lock=True, kind=None)
-        return _document(connection, jobs.cancel(connection, job))
+        return _described(connection, jobs.cancel(connection, job))
 
 
 def of_run(database: Database, run_id: str, earlier: bool = False) -> list[Job]:
     """The analyses of the run's last generation, or also of the `earlier` ones; newest first."""
     with database.read() as connection:
         run = jobs.get(connection, run_id)
-        generation = len(runs.document(connection, run).generations)
+        generation = len(document(connection, run).generations)
         found = jobs.about(connection, run.network_id, run.id)
         current = [job for job in found if json.loads(job.spec)["generation"] == generation]
-        return [_document(connection, job) for job in (found if earlier else current)]
+        return [_described(connection, job) for job in (found if earlier else current)]
 
 
 def _find_or_add(
@@ -69,7 +69,7 @@ def _find_or_add(
         settings = implementation.plan(connection, network, request)
         network_id, parent_id = network.id, None
     else:
-        run = runs.document(connection, jobs.get(connection, subject_id, lock=True))
+        run = document(connection, jobs.get(connection, subject_id, lock=True))
         require_posterior(run)
         settings = implementation.plan(run, request)
         network_id, parent_id = run.provenance.network.id, run.id
@@ -85,11 +85,11 @@ def _asked(spec: str) -> object:
     return json.loads(spec) | {"cost": None, "batch": None}
 
 
-def _document(connection: Connection, stored: jobs.JobRow) -> Job:
+def _described(connection: Connection, stored: jobs.JobRow) -> Job:
     is_fit, result = stored.kind == "fit", None
-    job = runs.as_shown(connection, stored) if is_fit else stored
+    job = as_shown(connection, stored) if is_fit else stored
     if job.status == "finished":
-        result = runs.document(connection, stored) if is_fit else json.loads(job.result or "null")
+        result = document(connection, stored) if is_fit else json.loads(job.result or "null")
     derived = {
         "run_id": job.id if is_fit else job.parent_id,
         "created": datetime.fromtimestamp(round(job.created), UTC),

@@ -21,7 +21,7 @@ def observed_summary(
     lasts = distance not in DISTANCES.added
     with lease.database.read() as connection:
         n_nodes = networks.summary(connection, network_id).nodes
-        exact = scoring == "exact" or limits.is_solvable(n_nodes)
+        exact = limits.solves_data(n_nodes, scoring)
         key = f"{size} {'exact' if exact else 'fine'} {distance}"
         if lasts and (stored := networks.spectrum(connection, network_id, key)) is not None:
             return stored

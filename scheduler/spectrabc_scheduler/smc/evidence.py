@@ -10,16 +10,16 @@ from collections.abc import Mapping, Sequence
 from statistics import NormalDist
 
 from spectrabc_shared.problem.spec import Candidate
-from spectrabc_shared.results.run import BayesFactor, ModelSummary
+from spectrabc_shared.results.run import BayesFactor, ModelSummary, ranked
 
 _Z = NormalDist().inv_cdf(0.975)
 
 
 def bayes_factors(
-    models: Mapping[str, ModelSummary], candidates: Sequence[Candidate], learner_factor: float = 1.0
+    models: Mapping[str, ModelSummary], candidates: Sequence[Candidate], learner_factor: float
 ) -> dict[str, BayesFactor]:
     """Each model against the most probable one."""
-    leader = max(models, key=lambda name: models[name].probability)
+    leader = ranked(models)[0]
     priors = {each.name: each.probability for each in candidates}
     evidence = {name: model.probability / priors[name] for name, model in models.items()}
     factors = {}

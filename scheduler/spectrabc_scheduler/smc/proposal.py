@@ -103,7 +103,7 @@ def parameter_values(candidates: Sequence[Candidate], model: Longs, unit: Floats
 
 @dataclass(frozen=True)
 class State:
-    """What a generation starts from: the earlier ones under the same distance, and the reserves."""
+    """What a generation starts from: all the earlier ones, and the reserves."""
 
     number: int
     history: Sequence[Population]

@@ -1,6 +1,6 @@
 """What every interface reports: the run document, its particles, and the workers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Literal
 
@@ -77,6 +77,11 @@ class ModelSummary(Document, frozen=True):
     particles: int
     ess: float
     parameters: dict[str, ParameterSummary] = Field(description="Empty without particles.")
+
+
+def ranked(models: Mapping[str, ModelSummary]) -> list[str]:
+    """The models' names, the most probable first."""
+    return sorted(models, key=lambda name: -models[name].probability)
 
 
 class AssaySummary(Document, frozen=True):

@@ -22,8 +22,6 @@ class Precisions(NamedTuple):
 
     coarse: Precision
     fine: Precision
-    coarse_limit: float
-    """The coarse estimate of a spectrum within epsilon stays far below this."""
     middle: Precision | None
     """When the fine estimate needs four or more blocks, one block first rejects clear misses."""
     middle_limit: float
@@ -81,7 +79,6 @@ class SpectralDistance(Distance):
         return Precisions(
             coarse=Precision(max(24, round(self.coarser * steps)), 1, cycles=False),
             fine=Precision(max(28, steps), blocks, cycles=True),
-            coarse_limit=(1.1 * math.sqrt(finest) + 0.4 * spread) ** 2,
             middle=Precision(max(28, steps * 2 // 3), 1, cycles=True) if blocks >= 4 else None,
             middle_limit=(math.sqrt(1.1 * epsilon + 0.15 * variance) + 0.2 * spread) ** 2,
             suffice=epsilon >= finest,

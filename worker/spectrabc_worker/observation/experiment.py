@@ -52,6 +52,12 @@ class Experiment:
         """None if growth ran away, or if the network could not have made the data."""
         return self.run(model, theta, seed)[1]
 
+    def accepted(self, model: int, theta: Floats, seed: int) -> Edges:
+        """The sample of a simulation that is known to have had one."""
+        if (edges := self.sample(model, theta, seed)) is None:
+            raise RuntimeError("an accepted simulation did not regrow from its seed")
+        return edges
+
     def grow(self, model: int, theta: Floats, seed: int) -> Edges | None:
         """The whole network; None if growth ran away."""
         grow, n_parameters = self._models[model]

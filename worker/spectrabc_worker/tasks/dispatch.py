@@ -31,7 +31,7 @@ def run_task(task: Task, backend: Backend | None = None) -> TaskResult:
     backend = backend or open_backend("cuda" if task.device == "cuda" else "cpu")
     match task:
         case ObserveTask():
-            return fit.observe(task, backend)
+            return fit.observe(task)
         case ScoreTask():
             return fit.score(task, backend)
         case AuditTask():

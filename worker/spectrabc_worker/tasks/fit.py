@@ -23,7 +23,7 @@ from spectrabc_worker.spectra.backend import Backend
 from spectrabc_worker.tasks.memory import check_exact_scoring
 
 
-def observe(task: ObserveTask, backend: Backend) -> Summary:
+def observe(task: ObserveTask) -> Summary:
     """On the CPU whatever the device, since runs on every device share this summary."""
     data, distance = Sample(task.edges, task.n_nodes, 0), load_distance(task.distance)
     if task.exact:
@@ -62,8 +62,7 @@ def audit(task: AuditTask, backend: Backend) -> Distances:
     scorer = make_scorer(problem.distance, task.observed, size, task.epsilon, "fast", backend)
     experiment, distance = load_experiment(problem, scorer.target.allowed_edges[1]), scorer.distance
     for model, theta, seed in zip(task.model, task.theta, task.seed.tolist(), strict=True):
-        if (edges := experiment.sample(model, theta, seed)) is None:
-            raise RuntimeError("an accepted simulation did not regrow from its seed")
+        edges = experiment.accepted(model, theta, seed)
         # A reference that is an estimate too takes other probes.
         reference = distance.summarise(Sample(edges, size[0], seed + 1), task.exact, backend)
         (estimate,) = scorer.score([Sample(edges, size[0], seed)])

@@ -56,7 +56,6 @@ def offsets(task: OffsetTask) -> NamedArrays:
     problem, samples = task.problem, []
     experiment = load_experiment(problem, problem.allowed_edges(task.epsilon)[1])
     for model, theta, seed in zip(task.model, task.theta, task.seed.tolist(), strict=True):
-        if (edges := experiment.sample(model, theta, seed)) is None:
-            raise RuntimeError("an accepted simulation did not regrow from its seed")
+        edges = experiment.accepted(model, theta, seed)
         samples.append(Sample(edges, problem.observation.sample_size, seed))
     return NamedArrays(arrays={"offsets": offsets_from_data(samples, task.observed)})

@@ -8,9 +8,9 @@ from spectrabc.present.figures.figure import Figure
 from spectrabc.present.figures.posterior import PosteriorFigures
 from spectrabc.present.figures.style import model_colours
 from spectrabc.present.run_view import RunView
-from spectrabc.present.wording import ranked
 from spectrabc_shared.jobs.calibration import ALL_MODELS, Calibration
 from spectrabc_shared.jobs.prediction import Prediction
+from spectrabc_shared.results.run import ranked
 
 _Named = Iterator[tuple[str, Figure]]
 

@@ -8,10 +8,10 @@ from spectrabc.present.figures import vl
 from spectrabc.present.figures.figure import Figure
 from spectrabc.present.figures.sampler import probability_columns
 from spectrabc.present.figures.style import FAINT, INK, MUTED, Spec
-from spectrabc.present.wording import chance_range, ranked
+from spectrabc.present.wording import chance_range
 from spectrabc_scheduler.jobs.fit.caveats import NOTABLE
 from spectrabc_shared.problem.catalogue import parameter_labels
-from spectrabc_shared.results.run import FEWEST_FOR_INTERVAL, ModelSummary, ParameterSummary
+from spectrabc_shared.results.run import FEWEST_FOR_INTERVAL, ModelSummary, ParameterSummary, ranked
 from spectrabc_shared.words import printable
 
 _LINE_HEIGHT, _PANEL_WIDTH, _PANELS_A_ROW = 13, 140, 6  # Pixels; six panels fill a page's width.

@@ -7,8 +7,8 @@ from typing import Any
 from spectrabc.present.figures import vl
 from spectrabc.present.figures.figure import Figure
 from spectrabc.present.figures.style import INK, MUTED, Spec
-from spectrabc.present.wording import probability, ranked
-from spectrabc_shared.results.run import GenerationSummary, ModelSummary, Run
+from spectrabc.present.wording import probability
+from spectrabc_shared.results.run import GenerationSummary, ModelSummary, Run, ranked
 
 _LEGEND = {"symbolOpacity": 1, "labelLimit": 110}
 _SHAPES = ["circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "triangle-left"]

@@ -19,9 +19,8 @@ from spectrabc.present.learning import learning_sentences
 from spectrabc.present.pages.methods import ending, methods
 from spectrabc.present.pages.templating import render
 from spectrabc.present.run_view import RunView
-from spectrabc.present.wording import ranked
 from spectrabc_shared.problem.catalogue import catalogue
-from spectrabc_shared.results.run import Run
+from spectrabc_shared.results.run import Run, ranked
 
 _TITLES = {
     "summary": "Summary",

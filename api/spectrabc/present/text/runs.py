@@ -24,13 +24,12 @@ from spectrabc.present.wording import (
     posterior_words,
     priors_words,
     probability,
-    ranked,
     state,
     stop_cause,
 )
 from spectrabc_shared.problem.observation import describe_sample
 from spectrabc_shared.problem.priors import Fixed
-from spectrabc_shared.results.run import ModelSummary, Run
+from spectrabc_shared.results.run import ModelSummary, Run, ranked
 from spectrabc_shared.types import Observation
 from spectrabc_shared.words import counted
 

@@ -9,7 +9,7 @@ from statistics import median
 from spectrabc_scheduler.jobs.calibrate.checks import share
 from spectrabc_shared.jobs.calibration import Calibration, CalibrationPlan, DataSet
 from spectrabc_shared.results.findings import Finding
-from spectrabc_shared.results.run import GenerationSummary
+from spectrabc_shared.results.run import GenerationSummary, ranked
 
 _APART = 0.75  # The share of right choices that tells two models apart: midway from chance to 1.
 _FAR = 3  # Times the run's tolerance. The default budget mostly comes nearer than this.
@@ -22,7 +22,7 @@ reading, warning = partial(Finding.of, "reading"), partial(Finding.of, "warnings
 def readings(
     calibration: Calibration, plan: CalibrationPlan, fitted: GenerationSummary
 ) -> Iterator[Finding]:
-    leader = max(fitted.models, key=lambda name: fitted.models[name].probability)
+    leader = ranked(fitted.models)[0]
     reached = calibration.tolerance
     if reached.epsilon > _FAR * fitted.epsilon and 2 * reached.settled < len(calibration.data_sets):
         yield reading("cannot_judge", reached=reached.epsilon, epsilon=fitted.epsilon)

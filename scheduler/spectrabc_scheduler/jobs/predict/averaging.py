@@ -188,9 +188,7 @@ def _bins_in_use(counts: Longs) -> int:
     return int(np.flatnonzero(counts.any(axis=0)).max(initial=0)) + 1
 
 
-def estimate(
-    values: Floats, weight: Floats, particle: Longs, factors: Floats | None = None
-) -> Estimate:
+def estimate(values: Floats, weight: Floats, particle: Longs, factors: Floats) -> Estimate:
     """The error is that of the particles' own means, since their repeats share parameters.
 
     `factors`, by particle, scale the errors for the adjustment and the learner.
@@ -199,7 +197,7 @@ def estimate(
     total = np.bincount(group, weight).astype(float)
     # About the first value, so that a constant comes out exactly.
     means = np.bincount(group, weight * (values - values[0])) / total
-    shift, error = weighted_mean(means, total, 1.0 if factors is None else factors[present])
+    shift, error = weighted_mean(means, total, factors[present])
     lower, upper = weighted_interval(values, weight)
     median, _ = weighted_interval(values, weight, mass=0)
     return Estimate(

@@ -31,7 +31,7 @@ from spectrabc_shared.jobs import prediction
 from spectrabc_shared.jobs.prediction import Measure, Regrow, Simulate
 from spectrabc_shared.problem.priors import Fixed
 from spectrabc_shared.protocol.tasks import TaskResult
-from spectrabc_shared.results.run import Run, starting_epsilon
+from spectrabc_shared.results.run import Run, ranked, starting_epsilon
 from spectrabc_shared.types import Floats
 
 # The nodes and edges that a task grows, and those that it measures. Either takes a tenth of a
@@ -83,7 +83,7 @@ class Predictor:
         self._lease, self._run, self._settings = lease, run, settings
         run_id, generation = run.id, settings.generation
         models = run.generations[generation - 1].models
-        self._checked = max(models, key=lambda name: models[name].probability)
+        self._checked = ranked(models)[0]
         self._checked_at = generation
         if isinstance(settings, SettingsForModel):
             self._checked = settings.model

@@ -16,7 +16,7 @@ from spectrabc_scheduler.jobs.predict.averaging import Ensemble
 from spectrabc_scheduler.smc.population import Population
 from spectrabc_shared.jobs.prediction import FitChecks, Prediction
 from spectrabc_shared.results.findings import Finding
-from spectrabc_shared.results.run import SETTLED, Run, RunCheck
+from spectrabc_shared.results.run import SETTLED, Run, RunCheck, ranked
 from spectrabc_shared.types import Observation
 
 note = partial(Finding.of, "notes")
@@ -39,7 +39,7 @@ def notes(
         yield note("subsampled", accepted=accepted, regrown=found.networks)
     if thin := [name for name, model in found.models.items() if model.ess < FEWEST_EFFECTIVE]:
         yield note("rough", models=thin, fewest=FEWEST_EFFECTIVE, checks_too=checks.model in thin)
-    leader, *rivals = sorted(summary.models, key=lambda name: -summary.models[name].probability)
+    leader, *rivals = ranked(summary.models)
     if checks.fits is False and checks.model == leader:
         if not ensemble.complete:
             yield note("intervals_assume_fit")

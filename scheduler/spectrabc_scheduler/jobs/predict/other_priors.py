@@ -18,7 +18,7 @@ def other_priors(
     population: Population,
     fitted: Mapping[str, ModelSummary],
     size: Callable[[Floats], Estimate | None],
-    learner_factor: float = 1.0,
+    learner_factor: float,
 ) -> list[OtherPrior]:
     """`size` estimates the edges, given a factor for each particle's weight."""
     found, candidates = [], spec.joint_candidates()

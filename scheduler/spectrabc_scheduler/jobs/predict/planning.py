@@ -9,7 +9,7 @@ from spectrabc_shared.errors import InputError
 from spectrabc_shared.jobs.prediction import PredictionRequest
 from spectrabc_shared.problem.catalogue import model_for
 from spectrabc_shared.problem.observation import assay_for
-from spectrabc_shared.results.run import FEWEST_FOR_INTERVAL, GenerationSummary, Run
+from spectrabc_shared.results.run import FEWEST_FOR_INTERVAL, GenerationSummary, Run, ranked
 
 
 class Settings(BaseModel, frozen=True):
@@ -33,7 +33,7 @@ def plan(run: Run, request: PredictionRequest) -> Settings:
     model = next((name for name in run.models if name.casefold() == request.model.casefold()), None)
     if model is None:
         raise InputError(f"Run {run.id} fitted {', '.join(run.models)}, not {request.model!r}.")
-    if model == max(run.models, key=lambda name: run.models[name].probability):
+    if model == ranked(run.models)[0]:
         return settings
     if not any(each.models[model].particles for each in run.generations):
         raise InputError(f"No simulation of {model} came near the data. To check it, fit it alone.")

@@ -3,7 +3,7 @@
 import numpy as np
 from sqlalchemy import Connection
 
-from spectrabc_scheduler.jobs.fit import runs
+from spectrabc_scheduler.jobs.fit.document import document
 from spectrabc_scheduler.jobs.predict.planning import require_regrowable
 from spectrabc_scheduler.store import generations, jobs
 from spectrabc_shared.errors import InputError
@@ -17,7 +17,7 @@ def posterior_overlay(
 ) -> PosteriorOverlay | None:
     if request.run is None:
         return None
-    run = runs.document(connection, jobs.get(connection, request.run))
+    run = document(connection, jobs.get(connection, request.run))
     require_posterior(run)
     if run.provenance.network.screens:
         raise InputError(
