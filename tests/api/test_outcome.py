@@ -18,7 +18,7 @@ from spectrabc_shared.errors import UnavailableError
 from spectrabc_shared.jobs.prediction import SPECTRA, PredictionRequest, PredictionTask
 from spectrabc_shared.problem.spec import Stopping
 from spectrabc_shared.protocol.tasks import Failure
-from spectrabc_shared.results.run import ModelSummary, ranked
+from spectrabc_shared.results.run import ModelSummary, ParameterSummary, ranked
 from tests.api import in_process
 from tests.scheduler import toy
 from tests.scheduler.toy import UNIT
@@ -78,6 +78,13 @@ def test_a_probability_is_never_rounded_to_certainty(numbers, words):
     fields = dict(zip(("probability", "lower", "upper"), numbers, strict=True))
     model = ModelSummary(**fields, standard_error=0, particles=1, ess=1, parameters={})
     assert wording.probability(model) == words
+
+
+@pytest.mark.parametrize(("error", "words"), [(0.0042, "0.431 ± 0.004"), (0.012, "0.43 ± 0.01")])
+def test_a_means_error_is_never_rounded_to_zero(error, words):
+    numbers = {"mean": 0.431, "sd": 0.11, "lower": 0.2, "upper": 0.6, "standard_error": error}
+    estimate = ParameterSummary(**numbers, presses_limit=False)
+    assert wording.posterior_words(estimate, fixed=False, ess=600)[0] == words
 
 
 def test_only_a_parameter_without_effect_is_uninformed(database):

@@ -63,6 +63,8 @@ def significant(value: float, digits: int = 3) -> str:
 
 def duration(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
+    if minutes >= 60:
+        return f"{minutes // 60:,} h {minutes % 60} min"
     return f"{minutes} min {rest} s" if minutes else f"{seconds:.1f} s"
 
 
@@ -125,7 +127,7 @@ def epsilon_kind(run: Run, generation: int) -> str:
 
 def last_epsilon(run: Run) -> str:
     kind = epsilon_kind(run, len(run.generations))
-    return f"{run.epsilon:.4g}" + (f" ({kind})" if kind else "")
+    return significant(run.epsilon or 0.0, 4) + (f" ({kind})" if kind else "")
 
 
 def check_outcome(check: Check) -> str:
@@ -146,8 +148,10 @@ def check_format(name: str) -> str:
 
 
 def decimals(estimate: ParameterSummary) -> int:
-    """Enough places to show two digits of the posterior's SD, or of the value if it has none."""
+    """Enough places to show two digits of the posterior's SD, or of the value if it has none,
+    and one of the mean's error."""
     scale = estimate.sd or abs(estimate.mean) or 1
+    scale = min(scale, 20 * estimate.standard_error or scale)
     return min(max(1 - math.floor(math.log10(scale)), 2), 8)
 
 
