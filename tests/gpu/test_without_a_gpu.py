@@ -51,6 +51,15 @@ def test_batches_shrink_when_memory_runs_out_and_stay_small(stand_in, batch):
     assert xp.refusals == refusals > 0
 
 
+def test_batches_grow_again_after_a_passing_shortage(stand_in, batch):
+    backend, xp = stand_in(largest=10)
+    with pytest.raises(MemoryError):
+        backend.lanczos(batch, 1, 5)
+    xp.largest = 2**33
+    backend.lanczos(batch, 1, 5)
+    assert xp.launches == [len(batch)]
+
+
 def test_a_matrix_past_a_threads_share_gets_the_whole_device(stand_in, batch):
     backend, matrix = stand_in(free=1000)[0], batch[0].matrix
     assert backend.eigenvalues(matrix) == pytest.approx(CPU.eigenvalues(matrix), abs=1e-3)

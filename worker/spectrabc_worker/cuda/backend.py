@@ -33,8 +33,8 @@ class CudaBackend:
         self._turns, self._alone = threading.Semaphore(threads), threading.Lock()
         runtime = xp.cuda.runtime
         self.name = "cuda " + runtime.getDeviceProperties(runtime.getDevice())["name"].decode()
-        # Each thread's share of the memory. It shrinks if others take memory from the device.
-        self._share = min(0.8 * runtime.memGetInfo()[0] / threads, _MOST_BYTES)
+        # It shrinks if others take memory from the device, and is measured again when it is idle.
+        self._share = self._free_share()
 
     def eigenvalues(self, matrix: Matrix) -> Floats:
         # Allow four float32 matrices: this one, CuPy's copy, and cuSOLVER's workspace.
@@ -56,6 +56,10 @@ class CudaBackend:
             return self._with_whole_device(lambda: self._launch(batch, width, steps))
         halves = batch[: len(batch) // 2], batch[len(batch) // 2 :]
         return [found for half in halves for found in self.lanczos(half, blocks, steps)]
+
+    def _free_share(self) -> float:
+        """Each thread's share of the memory that is free now."""
+        return float(min(0.8 * self._xp.cuda.runtime.memGetInfo()[0] / self.threads, _MOST_BYTES))
 
     def _solve(self, matrix: Matrix) -> Floats:
         xp = self._xp
@@ -88,6 +92,7 @@ class CudaBackend:
                 self._turns.acquire()
             try:
                 self._xp.get_default_memory_pool().free_all_blocks()
+                self._share = self._free_share()
                 with self._stream():
                     return work()
             finally:
