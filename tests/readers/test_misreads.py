@@ -48,6 +48,17 @@ SAME_NETWORK = {
     "labels as words": labelled("Protein A,Protein B,Interaction\n", "positive", "negative"),
     "labels with no header": labelled("", "1", "0"),
     "labels with a blank": labelled("p1,p2,label\n", "1", "0") + rows("{A},{B},", EDGES[:1]),
+    "results as signs": labelled("Bait,Prey,Interaction\n", "++", "-"),
+    "results beside a plate": labelled("p1,p2,Result,Plate\n", "positive,1", "negative,2"),
+    "results as strengths": labelled("p1,p2,Interaction\n", "strong", "none"),
+    "trailing comments": rows("{A},{B}", EDGES[9:]) + rows("{A},{B} # check this", EDGES[:9]),
+    "sif with a type of two words": rows("{A} interacts with {B}"),
+    "sif with a type of three words": rows("{A} in complex with {B}"),
+    "sif with comments": rows("{A} pp {B}", EDGES[9:]) + rows("{A} pp {B} # not sure", EDGES[:9]),
+    "sif with some assays": rows("{A}\tpp\t{B}", EDGES[9:]) + rows("{A}\tpp\t{B}\tY2H", EDGES[:9]),
+    "sif with some papers": rows("{A} pp {B}", EDGES[9:]) + rows("{A} pp {B} 1068{i}", EDGES[:9]),
+    "protein groups": "Bait,Prey\n" + rows("{A},{B};Q{b}X"),
+    "ids, then symbols": "Bait,Prey,Bait,Prey\n" + rows("{A},{B},sym{a},sym{b}"),
     "negatives as letters": labelled("p1,p2,negative\n", "N", "Y"),
     "evidence": labelled("Gene A,Gene B,Evidence\n", "Physical interaction", "Genetic interaction"),
     "evidence under any name": labelled("Gene A,Gene B,How\n", "Two-hybrid", "Negative Genetic"),
@@ -99,8 +110,9 @@ def test_baits_and_preys_need_not_overlap(read):
         labelled("p1,p2,interaction\n", "1", "-1"),
         labelled("p1,p2,weight\n", "0.5", "0"),
         labelled("", "1", "-1"),
+        labelled("source,target,interaction\n", "+", "-"),
     ],
-    ids=["flag", "signs", "weights", "bare signs"],
+    ids=["flag", "signs", "weights", "bare signs", "plus and minus"],
 )
 def test_what_may_not_be_a_label_drops_nothing_and_is_noted(read, text):
     network = read(text)
@@ -177,6 +189,45 @@ def test_a_bait_column_with_many_blanks_is_asked_about(read):
     with pytest.raises(InputError, match=r"fill the column down.*--columns 1,2"):
         read(text)
     assert read(text, columns="1,2").reading.dropped["missing_id"] == len(EDGES) - 40
+
+
+@pytest.mark.parametrize("between", ["|", ";", ",", " "])
+@pytest.mark.parametrize("copies", [1, 2])
+def test_several_preys_in_a_cell_are_not_taken_for_one(read, between, copies):
+    preys = {bait: [f"G{b}K" for a, b in EDGES if a == bait] for bait, _ in EDGES}
+    listed = "".join(f"G{bait}K\t{between.join(own)}\n" for bait, own in preys.items())
+    with pytest.raises(InputError, match="column Prey seems to list several partners"):
+        read("Bait\tPrey\n" + listed * copies)
+
+
+def test_blocks_side_by_side_are_not_read_in_part(read):
+    halves = zip(
+        rows("{A},{B}", EDGES[::2]).split(), rows("{A},{B}", EDGES[1::2]).split(), strict=True
+    )
+    text = "Bait,Prey,,Bait,Prey\n" + "".join(f"{left},,{right}\n" for left, right in halves)
+    with pytest.raises(InputError, match="2 columns are called 'Bait'"):
+        read(text)
+    assert read(text, columns="4,5").n_edges == len(EDGES) // 2
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("[" + ",\n ".join(map(repr, sorted(map(tuple, map(sorted, NAMED))))) + "]\n", {}),
+        (rows("('{A}', '{B}', 0.9)"), {"columns": "1,2"}),
+        (rows("{A}: {B}"), {"format": "adjlist"}),
+    ],
+    ids=["a list from Python", "triples", "colons"],
+)
+def test_punctuation_does_not_double_the_proteins(read, text, options):
+    with pytest.raises(InputError, match="differ from others only by brackets"):
+        read(text, **options)
+
+
+def test_a_few_names_may_differ_by_a_mark_or_hold_a_number_sign(read):
+    network = read("bait,prey\n" + rows("{A},{B}") + "G1K',G2K\nG3K,clone #3\n")
+    assert {"G1K", "G1K'", "clone #3"} <= {*network.names}
+    assert network.reading.notes[0].endswith("by marks at their ends, and are kept apart: G1K'.")
 
 
 def test_a_cytoscape_edge_table_is_refused_by_name(read):

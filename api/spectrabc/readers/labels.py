@@ -1,6 +1,7 @@
 """Rows that list a pair only to say that it does not interact."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 
@@ -11,8 +12,11 @@ from spectrabc.readers.header import NUMBERED
 from spectrabc.readers.pairs import Pairs
 from spectrabc.readers.records import Table, read_records
 
-_LABEL = re.compile(r"(class|true)?label|class|(is)?interact(s|ing|ion)|(is)?positive")
+_LABEL = re.compile(
+    r"(class|true)?label|class|(is)?interact(s|ing|ion)|(is)?positive|result|outcome"
+)
 _ENTRY = re.compile(r"weight|value|freq")
+_PLUSES = ("+", "++", "+++", "++++")
 _WORDS = {
     **dict.fromkeys(("true", "t", "yes", "y", "positive", "pos"), 1.0),
     **dict.fromkeys(("false", "f", "no", "n", "negative", "neg"), 0.0),
@@ -22,6 +26,16 @@ _WORDS = {
 def truth(cell: str) -> float:
     """1 for a word of assent, 0 for one of denial, or else the cell's number or NaN."""
     return _WORDS.get(cell.lower(), cells.number(cell))
+
+
+def _truth_among(values: list[str]) -> Callable[[str], float]:
+    """`-` and `none` are blanks, but for a column in which they stand against `+` or `strong`."""
+    used, own = {value.lower() for value in values}, {}
+    if not used.isdisjoint(_PLUSES):
+        own = dict.fromkeys(_PLUSES, 1.0) | {"-": -1.0}
+    elif not used.isdisjoint(("strong", "weak")):
+        own = {"strong": 1.0, "medium": 1.0, "moderate": 1.0, "weak": 1.0, "none": 0.0}
+    return lambda cell: own.get(cell.lower(), truth(cell))
 
 
 def label_columns(table: Table) -> list[int]:
@@ -41,10 +55,11 @@ def exclude_negatives(
         column, label = columns[place], table.layout.label(place)
         name, found = key(label), _truths(column.values)
         is_label = bool(_LABEL.fullmatch(name))
-        truths = column.apply(truth, np.float64)
+        truths = column.apply(_truth_among(column.values), np.float64)
         if found == {-1, 1}:
-            # Anywhere but in a label, these may be activation and inhibition.
-            rows, sure = truths < 0, is_label and name != "interaction"
+            # These may be activation and inhibition, unless they label pairs or a screen's results.
+            screened = any("bait" in key(each) for each in pairs.columns)
+            rows, sure = truths < 0, is_label and (name != "interaction" or screened)
         elif melted and found and None not in found and not is_label:
             rows, sure = np.nan_to_num(truths) == 0, True
         else:
@@ -67,8 +82,9 @@ def exclude_negatives(
 
 def _truths(values: list[str]) -> set[float | None]:
     """None stands for any other text."""
-    found = (truth(value) for value in set(values) if not cells.is_blank(value))
-    return {value if value == value else None for value in found}
+    read = _truth_among(values)
+    found = ((cell, read(cell)) for cell in set(values))
+    return {v if v == v else None for cell, v in found if v == v or not cells.is_blank(cell)}
 
 
 def _candidates(table: Table) -> list[int]:

@@ -21,6 +21,7 @@ _NOT_PROTEIN_ID = re.compile(
     r"(chebi|chembl( compound)?|pubchem|drugbank|rnacentral|reactome|complex( ?portal)?):", re.I
 )
 _INFLUENZA = frozenset({"HA", "NP", "PA", "PB1", "PB2", "M1", "M2", "NS1", "NS2", "NEP"})
+_PUNCTUATION = "()[]{}'\",;:*†‡"
 _KNOWN_ROLES = 0.9  # The least share of the kept rows that must name a bait.
 _SPREADSHEET_DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?-(Mar|Sep|Oct|Nov|Dec|Feb|Apr)(-\d+)?")
 
@@ -88,6 +89,8 @@ def build_network(
     n_listed = max(len(names), pairs.n_declared)
     names, edges = _without_isolated(names, edges)
     dropped["proteins_without_partner"] = n_listed - len(names)
+    if pairs.bare:
+        _check_punctuation(names)
     labels = component_labels(edges, len(names))
     sizes = np.bincount(labels)
     components = int(np.count_nonzero(sizes))
@@ -235,6 +238,24 @@ def _row_notes(pairs: Pairs, kept: Mask) -> list[str]:
     return notes
 
 
+def _punctuated(names: list[str]) -> list[str]:
+    """Those that differ from another name only by punctuation at their ends."""
+    stems = [name.strip(_PUNCTUATION) for name in names]
+    uses = Counter(stems)
+    return [
+        name for name, stem in zip(names, stems, strict=True) if name != stem and uses[stem] > 1
+    ]
+
+
+def _check_punctuation(names: list[str]) -> None:
+    """A few such names may be real, as U2A' is. Many mean that each protein is counted twice."""
+    if len(found := _punctuated(names)) > max(3, len(names) / 10):
+        raise InputError(
+            f"{len(found):,} names differ from others only by brackets, quotes or other marks, "
+            f"such as {' and '.join(found[:2])}; remove these, so that each protein has one name"
+        )
+
+
 def _name_notes(names: list[str]) -> list[str]:
     """Names are never changed on a guess, but those that look like accidents are pointed out."""
     spelling = {name.lower().rstrip("."): name for name in names}
@@ -246,10 +267,13 @@ def _name_notes(names: list[str]) -> list[str]:
         "differ from others only in letter case or a full stop, and are kept apart": [
             name for name in names if spelling[name.lower().rstrip(".")] != name
         ],
+        "differ from others only by marks at their ends, and are kept apart": _punctuated(names),
         "look like dates, which spreadsheets make of genes such as SEPT2": [
             name for name in names if _SPREADSHEET_DATE.fullmatch(name)
         ],
-        "look like lists, and are each read as one protein": [n for n in names if ", " in n],
+        "look like lists, and are each read as one protein": [
+            " ".join(name.split()) for name in names if ", " in name or "\n" in name
+        ],
         "look like remarks, and are read as proteins": [
             name for name in spaced if name.count(" ") > 1 and 10 * len(spaced) < len(names)
         ],

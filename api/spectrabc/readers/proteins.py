@@ -56,6 +56,7 @@ def protein_columns(layout: Layout) -> tuple[tuple[int, int], list[str]]:
     if pairs := [pair for pair in named_pairs(layout.header) if _holds_names(layout, pair, kinds)]:
         named, notes = _best_named(layout, pairs)
         _check_rivals(layout, named, described, kinds)
+        _check_partner_lists(layout, named)
         return named, notes
     _check_shape(layout, usable)
     filled = [place for place in kinds if any(layout.column(place))]
@@ -68,6 +69,7 @@ def protein_columns(layout: Layout) -> tuple[tuple[int, int], list[str]]:
     if found is None or (len(filled) > 2 and _are_flags(layout, found)):
         raise _ambiguous(layout, usable if len(usable) > 1 else filled)
     _check_rivals(layout, found, described, kinds)
+    _check_partner_lists(layout, found)
     if len(layout.sample) > 50 and not layout.shared(*found):
         return found, ["The two columns share no name at the top; check that both hold proteins."]
     return found, []
@@ -89,9 +91,29 @@ def _check_shape(layout: Layout, usable: list[int]) -> None:
             )
 
 
+def _lists(column: list[str]) -> list[list[str]]:
+    """The ids of each cell that holds several."""
+    split = (re.findall(r"[^;,|\s]+", cell) for cell in column)
+    return [ids for ids in split if len(ids) > 1 and all(map(cells.is_code, ids))]
+
+
+def _check_partner_lists(layout: Layout, chosen: tuple[int, int]) -> None:
+    """Several ids in a cell name one protein, unless the table shows that they are its partners."""
+    for place, opposite in (chosen, chosen[::-1]):
+        own, other = layout.column(place), layout.column(opposite)
+        lists, alone = _lists(own), {*own, *other} - cells.MISSING
+        named_alone = sum(not alone.isdisjoint({*ids} - {ids[0]}) for ids in lists)
+        row_for_each = len({*other}) == len(other) < 3 * len(lists) and not _lists(other)
+        if len(lists) > 2 and (row_for_each or 2 * named_alone > len(lists)):
+            raise InputError(
+                f"column {layout.label(place)} seems to list several partners in a cell, such as "
+                f"{' '.join(lists[0])[:60]!r}; give each pair a row of its own, or pass --columns "
+                f"{chosen[0] + 1},{chosen[1] + 1} if each cell names one protein"
+            )
+
+
 def _check_complexes(layout: Layout, chosen: tuple[int, ...]) -> None:
-    split = [[re.split("[;,| ]+", cell) for cell in layout.column(p)] for p in chosen]
-    lists = [sum(len(ids) > 1 and all(map(cells.is_code, ids)) for ids in side) for side in split]
+    lists = [len(_lists(layout.column(place))) for place in chosen]
     one_sided = lists and not min(lists) and 2 * max(lists) > len(layout.sample)
     # A line of members for each complex: the lines vary in length, and no name comes twice.
     names = {cell for row in layout.sample for cell in row if not cells.is_number(cell)}
@@ -166,9 +188,21 @@ def _best_named(layout: Layout, pairs: list[NamedPair]) -> tuple[tuple[int, int]
     if len(best) != 1 or rivals:
         candidates = sorted({*rivals, *(place for pair in pairs for place in pair.places)})
         raise _ambiguous(layout, candidates)
+    _check_one_block(layout, best[0].places)
     others = [",".join(map(layout.label, pair.places)) for pair in pairs if pair != best[0]]
     notes = [f"The proteins are also named in {'; '.join(others)}; --columns chooses."]
     return best[0].places, notes if others else []
+
+
+def _check_one_block(layout: Layout, places: tuple[int, int]) -> None:
+    """A long table is often printed as blocks side by side, each under the same header."""
+    for place in places:
+        twins = [p for p, name in enumerate(layout.header[:100]) if name == layout.label(place)]
+        if any(layout.shared(twin, p) for twin in twins if twin not in places for p in places):
+            raise InputError(
+                f"{len(twins)} columns are called {layout.label(place)!r}; if they are blocks of "
+                "one table, put each below the last, or else choose two with --columns numbers"
+            )
 
 
 def _by_content(layout: Layout, usable: list[int], kinds: dict[int, str]) -> tuple[int, int] | None:

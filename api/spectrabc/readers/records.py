@@ -16,6 +16,7 @@ _HEADERS = (("source", "target"), ("bait", "prey"), ("from", "to"))
 _NODE_HEADER = re.compile(r"((participant|node|vertex|protein|gene)s?[ _]?)?(id|name)?", re.I)
 _GAP = re.compile(r"[\s,;]+")
 _WHOLE_NUMBER = re.compile(r"\d+(\.0+)?|\d(\.\d+)?[eE]\+\d\d?")
+_TRAILING_COMMENT = re.compile(r"\s#(\s+\D.*)?$")
 _WRAPPINGS = (("(", "", ")"), ("[", "", "]"), ("", ":", ""))
 
 
@@ -162,7 +163,7 @@ def _refuse(table: Table, rows: Mask, problem: str) -> None:
 
 def protein_names(first: Column, second: Column) -> tuple[Column, Column]:
     """Name each protein by the first of the ids in its cell."""
-    first, second = _unwrapped(first, second)
+    first, second = _unwrapped(first.map(_uncommented), second.map(_uncommented))
     whole = {*first.values, *second.values} - cells.MISSING
     if all(map(_WHOLE_NUMBER.fullmatch, whole)):
         # pandas writes 7 as 7.0 in a column that has a gap, and NumPy as 7.000e+00.
@@ -172,6 +173,11 @@ def protein_names(first: Column, second: Column) -> tuple[Column, Column]:
         if len(short) == len(whole) > 2 * len(set(short.values())):
             return first, second  # What comes first is a shared prefix, not an id.
     return first.map(lambda n: short.get(n, n)), second.map(lambda n: short.get(n, n))
+
+
+def _uncommented(cell: str) -> str:
+    """`Clone #3` is a name, and `MYC # check this` is a name and a comment."""
+    return _TRAILING_COMMENT.sub("", cell).rstrip() if "#" in cell else cell
 
 
 def _first_id(cell: str) -> str:

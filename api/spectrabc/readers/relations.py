@@ -72,6 +72,10 @@ def is_relation(cell: str) -> bool:
     return bool(kinds) and kinds.isdisjoint({"unknown_type", "method"})
 
 
+def is_method(cell: str) -> bool:
+    return len(cell) < 200 and {kind for _, kind in _types(cell)} == {"method"}
+
+
 def type_name(cell: str) -> str:
     return "|".join(dict(_types(cell)))
 

@@ -4,17 +4,18 @@ An adjacency list is the same without the type.
 """
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from spectrabc.readers import cells
 from spectrabc.readers.columns import Row, take_columns
 from spectrabc.readers.grid import Grid
 from spectrabc.readers.pairs import Pairs
-from spectrabc.readers.relations import is_relation, names_types
+from spectrabc.readers.relations import is_method, is_relation, names_types
 from spectrabc_shared.errors import InputError
 
 
 def is_sif(grid: Grid) -> bool:
-    rows = [row for row in grid.head if len(row) > 1 and not cells.is_comment(row[0])]
+    rows = [_tidied(row) for row in grid.head if len(row) > 1 and not cells.is_comment(row[0])]
     full = [row for row in rows if len(row) > 2]
     if 2 * len(full) <= len(rows) or _has_attributes(full):
         return False
@@ -35,13 +36,29 @@ def is_sif(grid: Grid) -> bool:
     return own and (few or several) and bool(sources & targets)
 
 
-def _has_attributes(rows: list[list[str]]) -> bool:
+def _tidied(row: Row) -> Row:
+    """Without a trailing comment, and with a type such as `interacts with` as one cell."""
+    if len(row) < 4:
+        return row
+    row = [*row[:2], *takewhile(lambda cell: cell != "#" and cell[:2] != "# ", row[2:])]
+    for end in range(min(len(row) - 1, 4), 2, -1):
+        worded = all(word.isalpha() and word.islower() for word in row[2:end])
+        if worded and is_relation(type := " ".join(row[1:end])):
+            return [row[0], type, *row[end:]]
+    return row
+
+
+def _has_attributes(rows: list[Row]) -> bool:
     """Whether the cells after the first target are scores, remarks or categories."""
     later = [cell for row in rows for cell in row[3:]]
     if any(cells.is_number(cell) and not cell.isdecimal() for cell in later):
         return True
     names = {cell for row in rows for cell in (row[0], row[2])}
     if any(" " in cell for cell in later) and not any(" " in name for name in names):
+        return True
+    # Assays or papers that are given for only some rows would pass for further targets.
+    cited = all(map(cells.is_number, later)) and not any(map(cells.is_number, names))
+    if later and (cited or (all(map(is_method, later)) and names.isdisjoint(later))):
         return True
     if len(rows) < 2 or any(len(row) != len(rows[0]) for row in rows) or not later:
         return False
@@ -55,7 +72,7 @@ def read_sif(grid: Grid, format: str = "sif") -> Pairs:
     start = 2 if format == "sif" else 1
 
     def records() -> Iterator[Row]:
-        for line, row in enumerate(grid.rows(), grid.places[0] + 1):
+        for line, row in enumerate(map(_tidied, grid.rows()), grid.places[0] + 1):
             filled = [cell for cell in row if cell.strip()]
             if not filled or cells.is_comment(filled[0]):
                 continue
