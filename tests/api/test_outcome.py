@@ -1,5 +1,6 @@
 """What a run says of itself, and that going on with a finished one never harms it."""
 
+from types import SimpleNamespace
 from unittest.mock import Mock
 
 import numpy as np
@@ -10,6 +11,7 @@ from spectrabc.present import wording
 from spectrabc.present.run_view import RunView
 from spectrabc.present.text.runs import run_report, runs_table
 from spectrabc.present.text.text import as_text
+from spectrabc_scheduler.engine import driver
 from spectrabc_scheduler.engine.loop import Loop
 from spectrabc_scheduler.jobs import analyses, checked_fit
 from spectrabc_scheduler.jobs.fit import runs
@@ -17,7 +19,7 @@ from spectrabc_scheduler.jobs.predict.checks import fit_checks
 from spectrabc_shared.errors import UnavailableError
 from spectrabc_shared.jobs.prediction import SPECTRA, PredictionRequest, PredictionTask
 from spectrabc_shared.problem.spec import Stopping
-from spectrabc_shared.protocol.tasks import Failure
+from spectrabc_shared.protocol.tasks import AuditTask, Failure
 from spectrabc_shared.results.run import ModelSummary, ParameterSummary, ranked
 from tests.api import in_process
 from tests.scheduler import toy
@@ -136,10 +138,7 @@ def test_any_model_can_be_checked_and_the_report_keeps_the_leaders_verdict(datab
     other = ranked(run.models)[1]
     request = PredictionRequest.parse({"model": other.lower(), "simulations": 19})
     job, lease = analyses.start(database, "predict", run.id, request)
-    loop = Loop(in_process.Inline())
-    loop.add(lease)
-    while loop.busy:
-        loop.step()
+    step_until(lease, lambda: False)
     assert analyses.get(database, job.id).result.fit_checks.model == other
     view = RunView.gather(run, analyses.of_run(database, run.id), lambda *_: [])
     assert view.prediction.fit_checks.model == run.check.model != other
@@ -169,6 +168,67 @@ def test_going_on_without_a_new_generation_leaves_the_run_as_it_was(database, ru
     assert (further.status, len(further.generations)) == ("finished", 4)
     assert further.audit != run.audit
     assert not any("added no generation" in each for each in further.warnings)
+
+
+def go_on(database, run, steps=None, **changes):
+    return in_process.drive(runs.resume(database, run.id, Stopping.parse(changes)), steps)
+
+
+def settled_fit(database, **options):
+    settles = {"max_generations": None, "min_acceptance": 0.05}
+    return in_process.start(database, NETWORK, **SMALL | settles | options)
+
+
+def step_until(lease, condition):
+    loop = Loop(in_process.Inline())
+    loop.add(lease)
+    while loop.busy and not condition():
+        loop.step()
+    loop.interrupt()
+
+
+@pytest.mark.parametrize("stop", [{"steps": 1}, {"max_time": 1e-9}], ids=["interrupt", "budget"])
+def test_a_larger_budget_keeps_the_aim_of_an_attempt_that_added_nothing(database, stop):
+    run = in_process.drive(settled_fit(database))
+    aim = 0.9 * run.epsilon
+    assert go_on(database, run, epsilon=aim, **stop).epsilon == run.epsilon
+    further = go_on(database, run, max_time=600)
+    assert (further.epsilon, further.stop_reason) == (aim, "target_epsilon")
+
+
+@pytest.mark.parametrize("task", [AuditTask, PredictionTask])
+def test_resuming_adds_the_audit_and_check_that_time_ran_out_for(database, monkeypatch, task):
+    whole = in_process.drive(settled_fit(database))
+    clock = SimpleNamespace(monotonic=lambda: 0.0)
+
+    class Stalling(in_process.Inline):
+        def poll(self, timeout):
+            if any(isinstance(each, task) for each in self.waiting.values()):
+                clock.monotonic = lambda: 61.0
+                return []
+            return super().poll(timeout)
+
+    monkeypatch.setattr(driver, "time", clock)
+    cut = toy.drive(settled_fit(database, max_time=60), Stalling())
+    assert (cut.stop_reason, cut.check) == (whole.stop_reason, None)
+    done = go_on(database, cut)
+    assert (done.audit, done.check) == (whole.audit, whole.check)
+    assert [each.code for each in done.findings] == [each.code for each in whole.findings]
+    assert runs.resume(database, done.id, Stopping()) is None
+
+
+def test_a_prediction_made_before_the_run_ended_gives_way_to_its_own(database):
+    def notes(run):
+        job, lease = analyses.start(database, "predict", run.id, PredictionRequest.parse({}))
+        if lease:
+            step_until(lease, lambda: False)
+        return [each.code for each in analyses.get(database, job.id).result.findings]
+
+    whole = in_process.drive(settled_fit(database))
+    run = (lease := settled_fit(database)).job
+    step_until(lease, lambda: runs.get(database, run.id).generations == whole.generations)
+    assert "unsettled_run" in {*notes(run)} - {*notes(whole)}
+    assert notes(go_on(database, run)) == notes(whole)
 
 
 @pytest.mark.parametrize(

@@ -310,7 +310,7 @@ SENTENCES: dict[str, str | Callable[[_Values], str]] = {
     "no_further": "The last attempt to go on added no generation, because {cause}. The run is as "
     "it was before.",
     "still_prior": "The data left {which} uninformed: the posterior is still much as the prior.",
-    "not_audited": "The time limit left no room to audit the estimated distances.",
+    "not_audited": "The time limit left no room to audit the estimated distances. Resume the run.",
     "audit_failed": "The audit found the estimated distances off by over a tenth of epsilon. "
     "To check this result, fit again with exact scoring and the same distance. Name the distance, "
     "since exact scoring changes what auto chooses.",

@@ -73,16 +73,7 @@ def _find_or_add(
         require_posterior(run)
         settings = implementation.plan(run, request)
         network_id, parent_id = run.provenance.network.id, run.id
-    spec = settings.model_dump_json()
-    for job in jobs.about(connection, network_id, parent_id):
-        if job.kind == kind and _asked(job.spec) == _asked(spec):
-            return jobs.get(connection, job.id, lock=True, kind=kind)
-    return jobs.add(connection, kind, network_id, spec, served=False, parent_id=parent_id)
-
-
-def _asked(spec: str) -> object:
-    """A plan, less its estimate of the cost, which may differ between releases."""
-    return json.loads(spec) | {"cost": None, "batch": None}
+    return jobs.find_or_add(connection, kind, network_id, settings.model_dump_json(), parent_id)
 
 
 def _described(connection: Connection, stored: jobs.JobRow) -> Job:

@@ -46,9 +46,9 @@ class CheckedFit:
         return main_points(found)
 
     def _store(self, spec: str, found: Prediction) -> None:
+        """It replaces one made before the run ended, which says that the run had not settled."""
         run = self._lease.job
         with self._lease.write() as connection:
-            known = jobs.about(connection, run.network_id, run.id)
-            if all((job.kind, job.spec) != (PREDICT.name, spec) for job in known):
-                job = jobs.add(connection, PREDICT.name, run.network_id, spec, False, run.id)
+            job = jobs.find_or_add(connection, PREDICT.name, run.network_id, spec, run.id)
+            if job.status != "running":
                 jobs.finish(connection, job, found.model_dump_json(round_trip=True))

@@ -121,6 +121,21 @@ def about(connection: Connection, network_id: str, parent_id: str | None) -> lis
     return _jobs(connection, query.where(jobs.c.kind != "fit").order_by(jobs.c.created.desc()))
 
 
+def find_or_add(
+    connection: Connection, kind: str, network_id: str, spec: str, parent_id: str | None
+) -> JobRow:
+    """The analysis with this plan, locked. The caller has locked its run or network."""
+    for job in about(connection, network_id, parent_id):
+        if job.kind == kind and _asked(job.spec) == _asked(spec):
+            return get(connection, job.id, lock=True, kind=kind)
+    return add(connection, kind, network_id, spec, served=False, parent_id=parent_id)
+
+
+def _asked(spec: str) -> object:
+    """A plan, less its estimate of the cost, which may differ between releases."""
+    return json.loads(spec) | {"cost": None, "batch": None}
+
+
 def count_by_status(connection: Connection, kind: str) -> Counter[str]:
     query = select(jobs.c.status, func.count()).filter_by(kind=kind).group_by(jobs.c.status)
     counts = Counter({row[0]: row[1] for row in connection.execute(query)})

@@ -24,19 +24,40 @@ def work_left(connection: Connection, job: JobRow, changes: Stopping) -> dict[st
     _refuse_passed_limits(run, changes)
     if job.status != "finished" and not given:  # Take up whatever was under way.
         return {"spec": job.spec}
+    same_aim = given.keys() <= {*_BUDGETS}
+    if same_aim and (job.status != "finished" or job.stop_reason in _BUDGETS):
+        run = _last_attempt(run, job)
     before, spec = run.provenance.settings, _continued(run, given)
+    going_on = {"spec": spec.model_dump_json()}
     if run.status != "finished":
-        return {"spec": spec.model_dump_json()}
+        return going_on
     # A budget can only cut work short, so a new one means nothing to a run that none has cut.
-    uncut = run.stop_reason not in _BUDGETS and (run.audit or not before.estimates)
-    ignored = set(_BUDGETS if uncut else ())
+    ignored = set(() if _cut_short(run) else _BUDGETS)
     if spec.model_dump(exclude=ignored) == before.model_dump(exclude=ignored):
         return None
     record = Record.current(job.result, len(run.generations))
     if run.generations:
         finish = record.before or Finish(spec=job.spec, stop_reason=job.stop_reason)
+        if same_aim and run.stop_reason not in _BUDGETS:  # Only its audit or check is left to do.
+            finish = Finish(**going_on, stop_reason=run.stop_reason)
         record = record.model_copy(update={"before": finish})
-    return {"spec": spec.model_dump_json(), "result": record.model_dump_json(round_trip=True)}
+    return going_on | {"result": record.model_dump_json(round_trip=True)}
+
+
+def _last_attempt(run: Run, job: JobRow) -> Run:
+    """An attempt to go on that added no generation is not shown in the run, but its aim stands."""
+    settings = RunSpec.model_validate_json(job.spec)
+    provenance = run.provenance.model_copy(update={"settings": settings})
+    return run.model_copy(
+        update={"status": job.status, "stop_reason": job.stop_reason, "provenance": provenance}
+    )
+
+
+def _cut_short(run: Run) -> bool:
+    """Whether a budget ended the sampling, or may have left no time for the audit or the check."""
+    spec = run.provenance.settings
+    left_out = (spec.estimates and not run.audit) or (spec.check and not run.check)
+    return run.stop_reason in _BUDGETS or bool(spec.max_time and run.generations and left_out)
 
 
 def _refuse_passed_limits(run: Run, changes: Stopping) -> None:
@@ -84,6 +105,6 @@ def _continued(run: Run, given: dict[str, Any]) -> RunSpec:
     if "min_acceptance" in given:
         given = {"epsilon": None, "epsilons": [], **given}
     # Whoever resumes a finished run wants it to go on, so its old budgets no longer bind.
-    if run.status == "finished" and (given or run.stop_reason in _BUDGETS):
+    if run.status == "finished" and (given or _cut_short(run)):
         given = dict.fromkeys(_BUDGETS) | given
     return spec.model_copy(update=given)
