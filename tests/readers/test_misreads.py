@@ -54,6 +54,8 @@ SAME_NETWORK = {
     "trailing comments": rows("{A},{B}", EDGES[9:]) + rows("{A},{B} # check this", EDGES[:9]),
     "sif with a type of two words": rows("{A} interacts with {B}"),
     "sif with a type of three words": rows("{A} in complex with {B}"),
+    "sif with tabs and spaces": rows("{A}\tpp\t{B}", EDGES[3:]) + rows("{A} pp {B}", EDGES[:3]),
+    "sif with no-break spaces": rows("{A} pp {B}", EDGES[3:]) + rows("{A}\xa0pp\xa0{B}", EDGES[:3]),
     "sif with comments": rows("{A} pp {B}", EDGES[9:]) + rows("{A} pp {B} # not sure", EDGES[:9]),
     "sif with some assays": rows("{A}\tpp\t{B}", EDGES[9:]) + rows("{A}\tpp\t{B}\tY2H", EDGES[:9]),
     "sif with some papers": rows("{A} pp {B}", EDGES[9:]) + rows("{A} pp {B} 1068{i}", EDGES[:9]),

@@ -38,6 +38,9 @@ def is_sif(grid: Grid) -> bool:
 
 def _tidied(row: Row) -> Row:
     """Without a trailing comment, and with a type such as `interacts with` as one cell."""
+    if len(row) == 1 and len(words := row[0].split()) > 2:
+        # A line typed with another separator would pass for a protein with no partner.
+        return typed if is_relation((typed := _tidied(words))[1]) else row
     if len(row) < 4:
         return row
     row = [*row[:2], *takewhile(lambda cell: cell != "#" and cell[:2] != "# ", row[2:])]
