@@ -60,6 +60,9 @@ SAME_NETWORK = {
     "sif with some assays": rows("{A}\tpp\t{B}", EDGES[9:]) + rows("{A}\tpp\t{B}\tY2H", EDGES[:9]),
     "sif with some papers": rows("{A} pp {B}", EDGES[9:]) + rows("{A} pp {B} 1068{i}", EDGES[:9]),
     "protein groups": "Bait,Prey\n" + rows("{A},{B};Q{b}X"),
+    "a few protein groups": "Bait,Prey\n" + rows("{A},{B}") + rows("{A},{B};G0K", EDGES[:3]),
+    "a copy of the bait": "Bait,Prey,Score,Bait\n" + rows("{A},{B},0.{i}1,{A}"),
+    "sif with a lone node of three words": rows("{A}\tbinding\t{B}") + "DNA binding protein\n",
     "ids, then symbols": "Bait,Prey,Bait,Prey\n" + rows("{A},{B},sym{a},sym{b}"),
     "negatives as letters": labelled("p1,p2,negative\n", "N", "Y"),
     "evidence": labelled("Gene A,Gene B,Evidence\n", "Physical interaction", "Genetic interaction"),
@@ -200,6 +203,11 @@ def test_several_preys_in_a_cell_are_not_taken_for_one(read, between, copies):
     listed = "".join(f"G{bait}K\t{between.join(own)}\n" for bait, own in preys.items())
     with pytest.raises(InputError, match="column Prey seems to list several partners"):
         read("Bait\tPrey\n" + listed * copies)
+
+
+def test_a_flag_that_is_a_plus_or_blank_drops_nothing_from_a_table_of_every_pair(read):
+    cells = (f"B{a}K,P{b}K,{'+' * (b == 0)}\n" for a in range(4) for b in range(30))
+    assert read("Bait,Prey,Contaminant\n" + "".join(cells)).n_edges == 120
 
 
 def test_blocks_side_by_side_are_not_read_in_part(read):

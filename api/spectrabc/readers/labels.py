@@ -12,9 +12,7 @@ from spectrabc.readers.header import NUMBERED
 from spectrabc.readers.pairs import Pairs
 from spectrabc.readers.records import Table, read_records
 
-_LABEL = re.compile(
-    r"(class|true)?label|class|(is)?interact(s|ing|ion)|(is)?positive|result|outcome"
-)
+_LABEL = re.compile(r"(class|true)?label|class|(is)?interact(s|ing|ion)|(is)?positive|result")
 _ENTRY = re.compile(r"weight|value|freq")
 _PLUSES = ("+", "++", "+++", "++++")
 _WORDS = {
@@ -31,7 +29,7 @@ def truth(cell: str) -> float:
 def _truth_among(values: list[str]) -> Callable[[str], float]:
     """`-` and `none` are blanks, but for a column in which they stand against `+` or `strong`."""
     used, own = {value.lower() for value in values}, {}
-    if not used.isdisjoint(_PLUSES):
+    if "-" in used and not used.isdisjoint(_PLUSES):
         own = dict.fromkeys(_PLUSES, 1.0) | {"-": -1.0}
     elif not used.isdisjoint(("strong", "weak")):
         own = {"strong": 1.0, "medium": 1.0, "moderate": 1.0, "weak": 1.0, "none": 0.0}
@@ -59,7 +57,10 @@ def exclude_negatives(
         if found == {-1, 1}:
             # These may be activation and inhibition, unless they label pairs or a screen's results.
             screened = any("bait" in key(each) for each in pairs.columns)
-            rows, sure = truths < 0, is_label and (name != "interaction" or screened)
+            rows, sure = (
+                truths < 0,
+                is_label and (name not in ("interaction", "result") or screened),
+            )
         elif melted and found and None not in found and not is_label:
             rows, sure = np.nan_to_num(truths) == 0, True
         else:

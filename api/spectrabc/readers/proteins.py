@@ -91,29 +91,33 @@ def _check_shape(layout: Layout, usable: list[int]) -> None:
             )
 
 
-def _lists(column: list[str]) -> list[list[str]]:
-    """The ids of each cell that holds several."""
-    split = (re.findall(r"[^;,|\s]+", cell) for cell in column)
-    return [ids for ids in split if len(ids) > 1 and all(map(cells.is_code, ids))]
+def _listed_ids(cell: str) -> list[str]:
+    """The ids of a cell that holds several, or else none."""
+    ids = re.findall(r"[^;,|\s]+", cell)
+    return ids if len(ids) > 1 and all(map(cells.is_code, ids)) else []
 
 
 def _check_partner_lists(layout: Layout, chosen: tuple[int, int]) -> None:
     """Several ids in a cell name one protein, unless the table shows that they are its partners."""
     for place, opposite in (chosen, chosen[::-1]):
         own, other = layout.column(place), layout.column(opposite)
-        lists, alone = _lists(own), {*own, *other} - cells.MISSING
-        named_alone = sum(not alone.isdisjoint({*ids} - {ids[0]}) for ids in lists)
-        row_for_each = len({*other}) == len(other) < 3 * len(lists) and not _lists(other)
-        if len(lists) > 2 and (row_for_each or 2 * named_alone > len(lists)):
+        lists = {cell: ids for cell in own if (ids := _listed_ids(cell))}
+        if len(lists) < 3 or 3 * len(lists) < len({*own}):
+            continue
+        alone = {*own, *other} - cells.MISSING
+        named_alone = sum(not alone.isdisjoint({*ids} - {ids[0]}) for ids in lists.values())
+        row_for_each = len({*other}) == len(other) < 3 * len(lists)
+        ragged = len({*map(len, lists.values())}) > 2 and not any(map(_listed_ids, other))
+        if 2 * named_alone > len(lists) or (row_for_each and ragged):
             raise InputError(
                 f"column {layout.label(place)} seems to list several partners in a cell, such as "
-                f"{' '.join(lists[0])[:60]!r}; give each pair a row of its own, or pass --columns "
+                f"{next(iter(lists))[:60]!r}; give each pair a row of its own, or pass --columns "
                 f"{chosen[0] + 1},{chosen[1] + 1} if each cell names one protein"
             )
 
 
 def _check_complexes(layout: Layout, chosen: tuple[int, ...]) -> None:
-    lists = [len(_lists(layout.column(place))) for place in chosen]
+    lists = [sum(bool(_listed_ids(cell)) for cell in layout.column(p)) for p in chosen]
     one_sided = lists and not min(lists) and 2 * max(lists) > len(layout.sample)
     # A line of members for each complex: the lines vary in length, and no name comes twice.
     names = {cell for row in layout.sample for cell in row if not cells.is_number(cell)}
@@ -198,11 +202,18 @@ def _check_one_block(layout: Layout, places: tuple[int, int]) -> None:
     """A long table is often printed as blocks side by side, each under the same header."""
     for place in places:
         twins = [p for p, name in enumerate(layout.header[:100]) if name == layout.label(place)]
-        if any(layout.shared(twin, p) for twin in twins if twin not in places for p in places):
+        others = [p for p in twins if p not in places and not _renames(layout, p, place)]
+        if any(layout.shared(other, p) for other in others for p in places):
             raise InputError(
                 f"{len(twins)} columns are called {layout.label(place)!r}; if they are blocks of "
                 "one table, put each below the last, or else choose two with --columns numbers"
             )
+
+
+def _renames(layout: Layout, place: int, original: int) -> bool:
+    """Whether a column gives the same proteins as another, under other ids or the same ones."""
+    names, originals = layout.column(place), layout.column(original)
+    return len({*zip(names, originals, strict=True)}) == len({*originals})
 
 
 def _by_content(layout: Layout, usable: list[int], kinds: dict[int, str]) -> tuple[int, int] | None:

@@ -13,6 +13,12 @@ from spectrabc.readers.pairs import Pairs
 from spectrabc.readers.relations import is_method, is_relation, names_types
 from spectrabc_shared.errors import InputError
 
+# Types that a file separated by spaces would cut up.
+_PHRASES = frozenset(
+    {"interacts with", "interact with", "in complex with", "binds to", "reacts with"}
+    | {"physical interaction", "direct interaction", "genetic interaction", "physical association"}
+)
+
 
 def is_sif(grid: Grid) -> bool:
     rows = [_tidied(row) for row in grid.head if len(row) > 1 and not cells.is_comment(row[0])]
@@ -38,17 +44,22 @@ def is_sif(grid: Grid) -> bool:
 
 def _tidied(row: Row) -> Row:
     """Without a trailing comment, and with a type such as `interacts with` as one cell."""
-    if len(row) == 1 and len(words := row[0].split()) > 2:
-        # A line typed with another separator would pass for a protein with no partner.
-        return typed if is_relation((typed := _tidied(words))[1]) else row
     if len(row) < 4:
         return row
     row = [*row[:2], *takewhile(lambda cell: cell != "#" and cell[:2] != "# ", row[2:])]
-    for end in range(min(len(row) - 1, 4), 2, -1):
-        worded = all(word.isalpha() and word.islower() for word in row[2:end])
-        if worded and is_relation(type := " ".join(row[1:end])):
+    for end in (3, 4):
+        if len(row) > end and (type := " ".join(row[1:end])).lower() in _PHRASES:
             return [row[0], type, *row[end:]]
     return row
+
+
+def _typed_rows(grid: Grid) -> Iterator[Row]:
+    types = {row[1] for row in map(_tidied, grid.head) if len(row) > 2}
+    for row in grid.rows():
+        # A line with another separator would pass for a protein with no partner.
+        words = _tidied(row[0].split()) if len(row) == 1 else []
+        unsplit = len(words) > 2 and words[1] in types and all(map(cells.is_code, words[2:]))
+        yield words if unsplit else _tidied(row)
 
 
 def _has_attributes(rows: list[Row]) -> bool:
@@ -75,7 +86,8 @@ def read_sif(grid: Grid, format: str = "sif") -> Pairs:
     start = 2 if format == "sif" else 1
 
     def records() -> Iterator[Row]:
-        for line, row in enumerate(map(_tidied, grid.rows()), grid.places[0] + 1):
+        rows = _typed_rows(grid) if format == "sif" else grid.rows()
+        for line, row in enumerate(rows, grid.places[0] + 1):
             filled = [cell for cell in row if cell.strip()]
             if not filled or cells.is_comment(filled[0]):
                 continue
