@@ -211,7 +211,8 @@ def test_resuming_adds_the_audit_and_check_that_time_ran_out_for(database, monke
     monkeypatch.setattr(driver, "time", clock)
     cut = toy.drive(settled_fit(database, max_time=60), Stalling())
     assert (cut.stop_reason, cut.check) == (whole.stop_reason, None)
-    done = go_on(database, cut)
+    assert go_on(database, cut, steps=0).provenance.settings == cut.provenance.settings
+    done = go_on(database, cut, max_time=600)
     assert (done.audit, done.check) == (whole.audit, whole.check)
     assert [each.code for each in done.findings] == [each.code for each in whole.findings]
     assert runs.resume(database, done.id, Stopping()) is None

@@ -179,7 +179,7 @@ def take(connection: Connection, job: JobRow, **changes: Any) -> JobRow:
 
 def finish(connection: Connection, job: JobRow, result: str) -> JobRow:
     """Give a result to a job whose work another has done."""
-    return _set(connection, job, **released("finished", None), result=result)
+    return _set(connection, job, **released("finished", None), result=result, error=None)
 
 
 def rename(connection: Connection, job: JobRow, name: str | None) -> JobRow:

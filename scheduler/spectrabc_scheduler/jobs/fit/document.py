@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from sqlalchemy import Connection
 
 from spectrabc_scheduler.jobs.fit.caveats import caveats, outcome, winner
-from spectrabc_scheduler.jobs.fit.record import Record
+from spectrabc_scheduler.jobs.fit.record import BUDGETS, Record
 from spectrabc_scheduler.jobs.fit.repeating import mismatch
 from spectrabc_scheduler.smc import schedule
 from spectrabc_scheduler.smc.evidence import bayes_factors
@@ -34,6 +34,16 @@ def _restored(job: JobRow, record: Record) -> JobRow:
     if record.before is None or job.status in ("queued", "running"):
         return job
     return replace(job, status="finished", **dict(record.before))
+
+
+def _only_completed(before: JobRow, attempt: JobRow) -> bool:
+    """Whether an attempt aimed at no new generation, but only at a missing audit or check."""
+    ended_alike = attempt.status == "finished" and attempt.stop_reason == before.stop_reason
+    old, new = (
+        RunSpec.model_validate_json(each.spec).model_dump(exclude={*BUDGETS})
+        for each in (before, attempt)
+    )
+    return ended_alike and before.stop_reason not in BUDGETS and old == new
 
 
 def document(connection: Connection, stored: JobRow) -> Run:
@@ -76,7 +86,7 @@ def document(connection: Connection, stored: JobRow) -> Run:
     )
     other = spec.expected_network and mismatch(spec.expected_network, network)
     findings = [*([other] if other else []), *caveats(run, job.served)]
-    if job != stored:
+    if job != stored and not _only_completed(job, stored):
         why = {"stop_reason": stored.stop_reason, "patience": PATIENCE}
         findings.append(Finding.of("warnings", "no_further", **why))
     run = run.model_copy(update={"findings": findings})

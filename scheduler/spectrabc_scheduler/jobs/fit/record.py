@@ -7,6 +7,9 @@ from pydantic import BaseModel
 
 from spectrabc_shared.results.run import Audit, RunCheck, StopReason
 
+BUDGETS = ("max_generations", "max_simulations", "max_time")
+"""Each names both a setting and the reason for which it stops a run."""
+
 
 class Finish(BaseModel, frozen=True):
     spec: str

@@ -5,14 +5,12 @@ from typing import Any
 from sqlalchemy import Connection
 
 from spectrabc_scheduler.jobs.fit.document import document
-from spectrabc_scheduler.jobs.fit.record import Finish, Record
+from spectrabc_scheduler.jobs.fit.record import BUDGETS, Finish, Record
 from spectrabc_scheduler.smc import schedule
 from spectrabc_scheduler.store.jobs import JobRow
 from spectrabc_shared.errors import InputError
 from spectrabc_shared.problem.spec import RunSpec, Stopping
 from spectrabc_shared.results.run import Run
-
-_BUDGETS = ("max_generations", "max_simulations", "max_time")
 
 
 def work_left(connection: Connection, job: JobRow, changes: Stopping) -> dict[str, str] | None:
@@ -24,22 +22,19 @@ def work_left(connection: Connection, job: JobRow, changes: Stopping) -> dict[st
     _refuse_passed_limits(run, changes)
     if job.status != "finished" and not given:  # Take up whatever was under way.
         return {"spec": job.spec}
-    same_aim = given.keys() <= {*_BUDGETS}
-    if same_aim and (job.status != "finished" or job.stop_reason in _BUDGETS):
+    if given.keys() <= {*BUDGETS} and (job.status != "finished" or job.stop_reason in BUDGETS):
         run = _last_attempt(run, job)
     before, spec = run.provenance.settings, _continued(run, given)
     going_on = {"spec": spec.model_dump_json()}
     if run.status != "finished":
         return going_on
     # A budget can only cut work short, so a new one means nothing to a run that none has cut.
-    ignored = set(() if _cut_short(run) else _BUDGETS)
+    ignored = set(() if _cut_short(run) else BUDGETS)
     if spec.model_dump(exclude=ignored) == before.model_dump(exclude=ignored):
         return None
     record = Record.current(job.result, len(run.generations))
     if run.generations:
         finish = record.before or Finish(spec=job.spec, stop_reason=job.stop_reason)
-        if same_aim and run.stop_reason not in _BUDGETS:  # Only its audit or check is left to do.
-            finish = Finish(**going_on, stop_reason=run.stop_reason)
         record = record.model_copy(update={"before": finish})
     return going_on | {"result": record.model_dump_json(round_trip=True)}
 
@@ -54,10 +49,11 @@ def _last_attempt(run: Run, job: JobRow) -> Run:
 
 
 def _cut_short(run: Run) -> bool:
-    """Whether a budget ended the sampling, or may have left no time for the audit or the check."""
+    """Whether a budget ended the sampling, or left no time for the audit or the check."""
     spec = run.provenance.settings
     left_out = (spec.estimates and not run.audit) or (spec.check and not run.check)
-    return run.stop_reason in _BUDGETS or bool(spec.max_time and run.generations and left_out)
+    out_of_time = spec.max_time is not None and run.seconds >= spec.max_time
+    return run.stop_reason in BUDGETS or bool(out_of_time and run.generations and left_out)
 
 
 def _refuse_passed_limits(run: Run, changes: Stopping) -> None:
@@ -106,5 +102,5 @@ def _continued(run: Run, given: dict[str, Any]) -> RunSpec:
         given = {"epsilon": None, "epsilons": [], **given}
     # Whoever resumes a finished run wants it to go on, so its old budgets no longer bind.
     if run.status == "finished" and (given or _cut_short(run)):
-        given = dict.fromkeys(_BUDGETS) | given
+        given = dict.fromkeys(BUDGETS) | given
     return spec.model_copy(update=given)
