@@ -57,10 +57,8 @@ def exclude_negatives(
         if found == {-1, 1}:
             # These may be activation and inhibition, unless they label pairs or a screen's results.
             screened = any("bait" in key(each) for each in pairs.columns)
-            rows, sure = (
-                truths < 0,
-                is_label and (name not in ("interaction", "result") or screened),
-            )
+            signed = name in ("interaction", "result") and not screened
+            rows, sure = truths < 0, is_label and not signed
         elif melted and found and None not in found and not is_label:
             rows, sure = np.nan_to_num(truths) == 0, True
         else:

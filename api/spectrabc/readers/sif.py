@@ -72,7 +72,8 @@ def _has_attributes(rows: list[Row]) -> bool:
         return True
     # Assays or papers that are given for only some rows would pass for further targets.
     cited = all(map(cells.is_number, later)) and not any(map(cells.is_number, names))
-    if later and (cited or (all(map(is_method, later)) and names.isdisjoint(later))):
+    assays = all(is_method(cell) and cell != "tap" for cell in later)  # That is a gene of the fly.
+    if later and (cited or (assays and names.isdisjoint(later))):
         return True
     if len(rows) < 2 or any(len(row) != len(rows[0]) for row in rows) or not later:
         return False
