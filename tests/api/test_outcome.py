@@ -138,7 +138,7 @@ def test_any_model_can_be_checked_and_the_report_keeps_the_leaders_verdict(datab
     other = ranked(run.models)[1]
     request = PredictionRequest.parse({"model": other.lower(), "simulations": 19})
     job, lease = analyses.start(database, "predict", run.id, request)
-    step_until(lease, lambda: False)
+    step_until(lease)
     assert analyses.get(database, job.id).result.fit_checks.model == other
     view = RunView.gather(run, analyses.of_run(database, run.id), lambda *_: [])
     assert view.prediction.fit_checks.model == run.check.model != other
@@ -179,7 +179,7 @@ def settled_fit(database, **options):
     return in_process.start(database, NETWORK, **SMALL | settles | options)
 
 
-def step_until(lease, condition):
+def step_until(lease, condition=lambda: False):
     loop = Loop(in_process.Inline())
     loop.add(lease)
     while loop.busy and not condition():
@@ -222,7 +222,7 @@ def test_a_prediction_made_before_the_run_ended_gives_way_to_its_own(database):
     def notes(run):
         job, lease = analyses.start(database, "predict", run.id, PredictionRequest.parse({}))
         if lease:
-            step_until(lease, lambda: False)
+            step_until(lease)
         return [each.code for each in analyses.get(database, job.id).result.findings]
 
     whole = in_process.drive(settled_fit(database))

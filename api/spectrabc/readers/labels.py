@@ -1,5 +1,6 @@
 """Rows that list a pair only to say that it does not interact."""
 
+import math
 import re
 from collections.abc import Callable
 
@@ -82,8 +83,11 @@ def exclude_negatives(
 def _truths(values: list[str]) -> set[float | None]:
     """None stands for any other text."""
     read = _truth_among(values)
-    found = ((cell, read(cell)) for cell in set(values))
-    return {v if v == v else None for cell, v in found if v == v or not cells.is_blank(cell)}
+    truths = {cell: read(cell) for cell in set(values)}
+    found: set[float | None] = {value for value in truths.values() if not math.isnan(value)}
+    if any(math.isnan(value) and not cells.is_blank(cell) for cell, value in truths.items()):
+        found.add(None)
+    return found
 
 
 def _candidates(table: Table) -> list[int]:
