@@ -312,8 +312,8 @@ SENTENCES: dict[str, str | Callable[[_Values], str]] = {
     "still_prior": "The data left {which} uninformed: the posterior is still much as the prior.",
     "not_audited": "The time limit left no room to audit the estimated distances. Resume the run.",
     "audit_failed": "The audit found the estimated distances off by over a tenth of epsilon. "
-    "To check this result, fit again with exact scoring and the same distance. Name the distance, "
-    "since exact scoring changes what auto chooses.",
+    "To check this result, fit again with scoring set to exact. Also set the distance to the one "
+    "that this run used, or the new fit will use adjacency.",
     "mixed_versions": lambda v: (
         f"The version of {', '.join(v['packages'])} changed during this run, {_NOT_EXACT}"
     ),
