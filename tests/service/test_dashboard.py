@@ -59,19 +59,29 @@ def server(tmp_path_factory):
 
 
 @contextmanager
-def visit(browser, url, width=1200, allowed=()):
-    """A page that may log no error but those `allowed`, and ask no one else."""
+def visit(browser, url, width=1200, allowed=(), routes=None):
+    """A page that may log no error but those `allowed`, and ask no one else.
+
+    `routes` has a list for each pattern of URLs. A handler put there takes the next such request.
+    They are set up before the page loads, since Chromium can miss a request just after that.
+    """
     with browser.new_context(viewport={"width": width, "height": 800}) as context:
         page, errors, requests = context.new_page(), [], []
         page.set_default_timeout(120_000)
         page.on("console", lambda each: each.type == "error" and errors.append(each.text))
         page.on("pageerror", lambda error: errors.append(str(error)))
         page.on("request", lambda request: requests.append(request.url))
+        for pattern, handlers in (routes or {}).items():
+            page.route(pattern, lambda route, _, due=handlers: handled(route, due))
         page.goto(url)
         yield page
         assert [text for text in errors if not any(word in text for word in allowed)] == []
         own = (url.partition("#")[0], "blob:", "data:")
         assert [each for each in requests if not each.startswith(own)] == []
+
+
+def handled(route, handlers):
+    return handlers.pop()(route) if handlers else route.continue_()
 
 
 def sign_in(page, token=TOKEN):
@@ -346,7 +356,8 @@ def started(page, server):
 def test_the_form_shows_its_options_marks_errors_and_keeps_its_state(
     browser, server, network_file, scored_file
 ):
-    with visit(browser, f"{server.url}/#/new", allowed=["401", "422", "ERR_FAILED"]) as page:
+    routes, allowed = {"**/api/v1/runs": (next_start := [])}, ["401", "422", "ERR_FAILED"]
+    with visit(browser, f"{server.url}/#/new", allowed=allowed, routes=routes) as page:
         sign_in(page)
         file, score = page.get_by_label("File of interactions"), page.get_by_label("Least score")
         start, alert = button(page, "Start the fit"), page.get_by_role("alert")
@@ -402,7 +413,7 @@ def test_the_form_shows_its_options_marks_errors_and_keeps_its_state(
         poll_now(page)
         sign_in(page)
 
-        page.route("**/api/v1/runs", lambda route: route.abort(), times=1)
+        next_start.append(lambda route: route.abort())
         start.click()
         expect(alert).to_contain_text(re.compile("cannot be reached|the server is back"))
         poll_now(page)
@@ -474,7 +485,8 @@ def test_a_runs_page_stays_true(browser, server, network_file):
         wait_for(lambda job=job: server.get(f"/jobs/{job['id']}")["status"] == "finished")
     endless = {"data_sets": 2, "epsilon": 1e-9, "max_simulations": 10**8}
     job = server.http.post(f"/runs/{run_id}/calibrations", json=endless).raise_for_status().json()
-    with visit(browser, f"{server.url}/#/runs/{run_id}", allowed=["409"]) as page:
+    routes = {"**/continue": (next_continue := [])}
+    with visit(browser, f"{server.url}/#/runs/{run_id}", allowed=["409"], routes=routes) as page:
         sign_in(page)
         expect(page.locator("#methods")).to_contain_text("4 networks of known origin")
         button(page, "Show this calibration").click()
@@ -501,7 +513,7 @@ def test_a_runs_page_stays_true(browser, server, network_file):
             wait_for(lambda: server.run(run_id)["status"] == "running")
             route.continue_()
 
-        page.route("**/continue", overtaken)
+        next_continue.append(overtaken)
         page.keyboard.press("Enter")
         expect(page.get_by_role("alert")).to_contain_text("is already running")
         assert requests == [{"epsilon": "0"}]
