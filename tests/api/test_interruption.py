@@ -9,8 +9,9 @@ import psutil
 import pytest
 
 import spectrabc
+from spectrabc.engines.driving import drive_run
 from tests.command import COMMAND, document, gone, wait_for
-from tests.scheduler.toy import particles
+from tests.scheduler import toy
 
 OPTIONS = {"genome_size": 500, "particles": 150, "seed": 7, "max_generations": 10}
 OPTIONS |= {"distance": "adjacency", "assay": "perfect"}
@@ -57,7 +58,7 @@ def test_kills_and_workers_change_no_bit(network_file, database):
 
     resumed = document("resume", run.id, "--workers", 2)
     alone = spectrabc.fit(network_file, workers=1, progress=False, **OPTIONS)
-    assert particles(database, run.id) == particles(database, alone.id)
+    assert toy.particles(database, run.id) == toy.particles(database, alone.id)
     expected = alone.model_dump(mode="json")
     assert all(resumed[key] == expected[key] for key in ("generations", "models", "audit"))
 
@@ -68,3 +69,25 @@ def test_cancel_stops_a_fit_in_another_process(network_file):
     spectrabc.cancel(reached(1))
     process.communicate(timeout=120)
     assert (process.returncode, spectrabc.runs()[0].status) == (1, "cancelled")
+
+
+@pytest.mark.parametrize(("presses", "ends"), [(1, True), (2, False)])
+def test_only_a_second_ctrl_c_breaks_into_a_step(database, request, presses, ends):
+    """A step may be in mid-transaction, and hold the lock that the run's last write needs."""
+    ended = []
+
+    class Pressing(toy.Shuffler):
+        def poll(self, timeout):
+            for _ in range(presses):
+                signal.raise_signal(signal.SIGINT)
+            ended.append(True)
+            return []
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(partial(signal.signal, signal.SIGINT, before))
+    lease = toy.start(database, toy.spec({"one": toy.UNIT}))
+    with pytest.raises(KeyboardInterrupt, match="can be resumed"):
+        drive_run(lease, None, Pressing(), progress=False)
+    assert ended == [True] * ends
+    assert spectrabc.show(lease.job.id).status == "interrupted"
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 
+from spectrabc.engines.interrupts import deferred_interrupts
 from spectrabc.engines.pool import Pool
 from spectrabc.present.text.progress import JobWatcher, Watcher, watching
 from spectrabc_scheduler.engine.executors import Executor
@@ -50,17 +51,19 @@ def _drive(
     lease: Lease, executor: Executor, report: Callable[[], None] | None, if_interrupted: str
 ) -> None:
     loop, reported = Loop(executor), 0.0
-    try:
-        loop.add(lease)
-        while loop.busy:
-            if report and time.monotonic() - reported >= TICK_SECONDS:
-                report()
-                reported = time.monotonic()
-            loop.step()
-    except KeyboardInterrupt as interrupt:
-        interrupt.add_note(if_interrupted)
-        raise
-    finally:
-        loop.interrupt()
+    with deferred_interrupts() as raise_pending:
+        try:
+            loop.add(lease)
+            while loop.busy:
+                raise_pending()
+                if report and time.monotonic() - reported >= TICK_SECONDS:
+                    report()
+                    reported = time.monotonic()
+                loop.step()
+        except KeyboardInterrupt as interrupt:
+            interrupt.add_note(if_interrupted)
+            raise
+        finally:
+            loop.interrupt()
     if report:
         report()
