@@ -124,6 +124,12 @@ def progress(server, run_id):
     return server.run(run_id)["progress"] or {}
 
 
+def only_worker(server):
+    """On a busy machine a heartbeat may lapse for a moment."""
+    (worker,) = wait_for(lambda: server.get("/workers"))
+    return worker
+
+
 def assert_same_posterior(server, run_id, embedded):
     run = server.ended(run_id)
     assert run["status"] == "finished", run["error"]
@@ -168,13 +174,13 @@ def test_the_default_time_outs_leave_room_to_resume_and_to_cancel_in_time():
 
 def test_one_worker_gives_the_embedded_posterior_and_leaves_nothing(stack, embedded, network_file):
     run_id = stack.server.submit(network_file, **OPTIONS)
+    wait_for(lambda: only_worker(stack.server)["simulations_per_second"] > 0)
     assert_same_posterior(stack.server, run_id, embedded)
     assert stack.server.run(run_id)["provenance"]["devices"] == ["cpu"]
     wait_for(lambda: not leftovers(stack.redis), 10)
-    wait_for(lambda: stack.server.get("/workers")[0]["simulations"] >= embedded.run["simulations"])
-    (worker,) = stack.server.get("/workers")
+    wait_for(lambda: only_worker(stack.server)["simulations"] >= embedded.run["simulations"])
+    worker = only_worker(stack.server)
     assert (worker["device"], worker["refused"]) == ("cpu", None)
-    assert worker["simulations_per_second"] > 0
 
 
 @pytest.mark.slow
@@ -266,7 +272,7 @@ def test_a_batch_that_always_crashes_fails_its_own_run_alone(stack, embedded, pl
 @pytest.mark.slow
 def test_cancel_frees_the_worker_and_the_run_can_be_continued(stack, embedded, held):
     def busy():
-        return stack.server.get("/workers")[0]["busy"]
+        return only_worker(stack.server)["busy"]
 
     with held() as run_id:
         wait_for(busy)
@@ -369,6 +375,19 @@ def test_a_full_redis_is_said_to_be_full(stack, embedded, held):
         finally:
             stack.redis.client.config_set("maxmemory", 0)
         assert_resumes(stack.server, run_id, embedded)
+
+
+@pytest.mark.slow
+def test_a_worker_outlives_a_task_that_it_takes_from_a_full_redis(stack, embedded, held):
+    try:
+        with held() as run_id:
+            stack.redis.client.config_set("maxmemory", 1)
+            # The server's keys lapse, so the worker gives up its task, and takes the next.
+            time.sleep(IN_USE.server_expiry + IN_USE.worker_grace + 3)
+    finally:
+        stack.redis.client.config_set("maxmemory", 0)
+    assert stack.worker.running
+    assert_resumes(stack.server, run_id, embedded)
 
 
 @pytest.mark.slow
@@ -493,8 +512,7 @@ def test_redis_does_not_grow_while_the_only_worker_is_refused(stack, held, plugi
         reason = "numerics is 0 on the worker"
         wait_for(lambda: reason in (progress(stack.server, run_id).get("waiting") or ""))
         wait_for(lambda: refused.said(reason))
-        (listed,) = stack.server.get("/workers")
-        assert reason in listed["refused"]
+        assert reason in only_worker(stack.server)["refused"]
 
         wait_for(all_are_queued_again)
         before, seconds = sizes(), stack.server.run(run_id)["seconds"]
@@ -503,7 +521,7 @@ def test_redis_does_not_grow_while_the_only_worker_is_refused(stack, held, plugi
         assert before
         assert sizes() == before
         assert stack.server.run(run_id)["seconds"] == seconds
-        assert stack.server.get("/workers")[0]["simulations"] == 0
+        assert only_worker(stack.server)["simulations"] == 0
     for each in (run_id, another):
         stack.server.cancel(each)
     wait_for(lambda: not leftovers(stack.redis), 10)

@@ -54,6 +54,7 @@ def work(
     app = Celery("spectrabc", include=[attempts.__name__])
     app.conf.update(
         broker.celery_settings(url),
+        broker_channel_error_retry=True,  # Or taking a task from a full Redis would end the worker.
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
         # It concerns only late acks, but Celery warns at each outage unless it is set.
