@@ -2,7 +2,9 @@
 
 import os
 import signal
+import time
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import pytest
 from sqlalchemy import text
@@ -81,6 +83,20 @@ def impatient(postgres, monkeypatch):
 def test_a_long_statement_is_not_taken_for_a_frozen_server(impatient):
     with impatient.write() as connection:
         assert connection.scalar(text("SELECT 7 FROM pg_sleep(2.5)")) == 7
+
+
+def test_a_pause_of_the_client_is_not_taken_for_the_servers(impatient, monkeypatch):
+    """As after Ctrl-Z: soon after the statement is sent, the clock leaps past the time-out."""
+
+    def clock():
+        return time.monotonic() + 5 * (time.monotonic() > leap)
+
+    with impatient.read() as connection:
+        leap = time.monotonic() + 0.4
+        monkeypatch.setattr(
+            "spectrabc_scheduler.store.postgres.time", SimpleNamespace(monotonic=clock)
+        )
+        assert connection.scalar(text("SELECT 7 FROM pg_sleep(1.5)")) == 7
 
 
 def test_waiting_for_a_lock_is_given_up(impatient):

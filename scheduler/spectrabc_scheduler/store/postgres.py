@@ -100,8 +100,11 @@ class _Connection(psycopg.Connection[Any]):
 def _unless_silent(
     exchange: Generator[Any, Any, Any], at_work: Callable[[], bool]
 ) -> Generator[Any, Any, Any]:
-    """Psycopg resumes an exchange with what its socket is ready for, or with 0 after a pause."""
-    ready = None
+    """Psycopg resumes an exchange with what its socket is ready for, or with 0 after a pause.
+
+    Time alone proves nothing, since it may be this process that stood still. So it also asks.
+    """
+    ready, seems_idle = None, False
     answered = heard = asked = time.monotonic()
     while True:
         try:
@@ -110,10 +113,12 @@ def _unless_silent(
             return stop.value
         if ready:
             answered = heard = asked = time.monotonic()
-        elif time.monotonic() - heard > TIMEOUTS.database:
+            seems_idle = False
+        elif seems_idle and time.monotonic() - heard > TIMEOUTS.database:
             raise TimeoutError
         elif time.monotonic() - asked > TIMEOUTS.database / 4:
-            if asked - answered < _LONGEST_STATEMENT * TIMEOUTS.database and at_work():
+            overlong = asked - answered >= _LONGEST_STATEMENT * TIMEOUTS.database
+            if not (seems_idle := overlong or not at_work()):
                 heard = time.monotonic()
             asked = time.monotonic()
 
