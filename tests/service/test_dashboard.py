@@ -39,6 +39,11 @@ QUICK = {
     "seed": 1,
 }
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+# The page holds still under a press for 2 s at most, and a busy machine's press may take longer.
+PATIENT_TIMERS = """() => {
+  const usual = setTimeout;
+  window.setTimeout = (work, ms) => usual(work, ms === 2000 ? 120000 : ms);
+}"""
 
 expect.set_options(timeout=120_000)
 
@@ -185,6 +190,22 @@ def test_from_upload_to_report(browser, server, network_file, tmp_path):
         assert drawn(page) == on_dashboard
 
 
+def test_a_form_sent_before_its_models_arrive_has_the_default_ones(browser, server, network_file):
+    routes, waiting = {"**/dashboard/choices": (next_choices := [])}, []
+    with visit(browser, f"{server.url}/", routes=routes) as page:
+        sign_in(page)
+        next_choices.append(waiting.append)
+        page.get_by_role("link", name="New fit").press("Enter")
+        page.get_by_label("File of interactions").set_input_files(network_file)
+        page.get_by_label("Genome size").fill("500")
+        expect(page.locator("[data-part=reading] dd").first).to_be_visible()
+        expect(page.locator("[name=models]")).to_have_count(0)
+        button(page, "Start the fit").press("Enter")
+        candidates = started(page, server)["provenance"]["settings"]["candidates"]
+        waiting.pop().continue_()
+    assert {each["name"] for each in candidates} == set(DEFAULT_MODELS)
+
+
 @pytest.mark.slow
 def test_the_form_shows_the_cost_and_forgets_it(browser, server, network_file):
     with visit(browser, f"{server.url}/") as page:
@@ -204,7 +225,7 @@ def test_the_form_shows_the_cost_and_forgets_it(browser, server, network_file):
 @pytest.mark.slow
 def test_polling_leaves_the_reader_alone(browser, server, network_file):
     options = {"genome_size": 500, "particles": 30, "models": ["DAC"], "max_generations": 1}
-    run_id = server.submit(network_file, **options)
+    run_id = server.submit(network_file, **options, seed=1)
     with visit(browser, f"{server.url}/#/runs/{run_id}", 375, ["401", "ERR_INTERNET"]) as page:
         sign_in(page, "wrong")
         expect(page.get_by_role("alert")).to_have_text("The server refused that token.")
@@ -247,7 +268,8 @@ def test_polling_leaves_the_reader_alone(browser, server, network_file):
 
 def test_a_failed_run_says_why_and_can_be_deleted(browser, server, network_file):
     run_id = server.submit(network_file, genome_size=500, particles=10, models=["GATED"])
-    with visit(browser, f"{server.url}/#/runs/{run_id}") as page:
+    # A poll may cross the deletion, and find no run.
+    with visit(browser, f"{server.url}/#/runs/{run_id}", allowed=["404"]) as page:
         sign_in(page)
         expect(page.locator(".status")).to_have_text("failed, no posterior")
         expect(page.locator("[data-part=error]")).to_contain_text("GATES")
@@ -262,7 +284,7 @@ def test_a_failed_run_says_why_and_can_be_deleted(browser, server, network_file)
 @pytest.mark.slow
 def test_only_the_shell_is_public_and_a_client_gets_the_same_report(server, network_file, tmp_path):
     options = {"genome_size": 500, "particles": 30, "models": ["DAC"], "max_generations": 1}
-    run_id = server.ended(server.submit(network_file, **options))["id"]
+    run_id = server.ended(server.submit(network_file, **options, seed=1))["id"]
     shell = httpx.get(server.url, trust_env=False)
     assert "script-src 'self';" in shell.headers["content-security-policy"]
     for path in (f"runs/{run_id}/report", f"dashboard/runs/{run_id}", "dashboard/choices"):
@@ -421,6 +443,7 @@ def test_the_form_shows_its_options_marks_errors_and_keeps_its_state(
 
         # One slow press, straight from the field, starts the fit on what the field now says.
         score.fill("0.9")
+        page.evaluate(PATIENT_TIMERS)
         with page.expect_response("**/api/v1/networks"):
             start.hover()
             page.mouse.down()
@@ -489,20 +512,20 @@ def test_a_runs_page_stays_true(browser, server, network_file):
     with visit(browser, f"{server.url}/#/runs/{run_id}", allowed=["409"], routes=routes) as page:
         sign_in(page)
         expect(page.locator("#methods")).to_contain_text("4 networks of known origin")
-        button(page, "Show this calibration").click()
+        button(page, "Show this calibration").press("Enter")
         expect(page.locator("#methods")).to_contain_text("2 networks of known origin")
 
-        button(page, "Continue…").click()
+        button(page, "Continue…").press("Enter")
         page.get_by_label("Most generations").fill("2")
         page.keyboard.press("Enter")
         expect(page.locator("#sampler")).to_contain_text("generation 2")
         expect(page.locator("#calibration")).to_contain_text(
             "The run has gone on since this calibration"
         )
-        button(page, "Stop the calibration").click()
+        button(page, "Stop the calibration").press("Enter")
         wait_for(lambda: server.get(f"/jobs/{job['id']}")["status"] == "cancelled")
 
-        button(page, "Continue…").click()
+        button(page, "Continue…").press("Enter")
         page.get_by_label("Last epsilon").fill("0")
         # Someone else continues the run just before this request arrives.
         requests = []
@@ -577,7 +600,7 @@ def test_several_files_are_pooled_or_refused(browser, server, tmp_path):
         for summary in ("The screen", "When to stop"):
             page.get_by_text(summary, exact=True).press("Enter")
         expect(page.get_by_label("Baits tested")).to_be_hidden()
-        fields = {"Genome size": 300, "Particles": 20, "Most generations": 1}
+        fields = {"Genome size": 300, "Particles": 20, "Seed": 1, "Most generations": 1}
         for label, value in (fields | {"Prior of false_share_2": 0.1}).items():
             page.get_by_label(label).fill(str(value))
         button(page, "Start the fit").press("Enter")

@@ -62,7 +62,18 @@ export function makeNewFit(view) {
     suitToChoices();
   }
 
+  async function offerChoices() {
+    if (choices) return;
+    const found = await get("dashboard/choices");
+    if (choices) return; // Another call was quicker.
+    choices = found;
+    parts.models.replaceChildren(...choices.models.map(modelChoice));
+    parts.priors.replaceChildren(...choices.models.map(modelPriors));
+    suitToChoices();
+  }
+
   async function requested() {
+    await offerChoices(); // The form can be sent before its models have arrived.
     const request = { ...filled(form), network_id: (await networks.ready()).id };
     if (!request.models) throw new Error("Choose at least one model.");
     return request;
@@ -84,12 +95,7 @@ export function makeNewFit(view) {
   return (signal, runId) => {
     networks.retry();
     poll(view, signal, async () => {
-      if (!choices) {
-        choices = await get("dashboard/choices");
-        parts.models.replaceChildren(...choices.models.map(modelChoice));
-        parts.priors.replaceChildren(...choices.models.map(modelPriors));
-        suitToChoices();
-      }
+      await offerChoices();
       if (runId && !signal.aborted) await copy(runId);
       runId = undefined;
       await networks.list();
