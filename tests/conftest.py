@@ -39,6 +39,13 @@ def database(home):
         yield opened
 
 
+@pytest.fixture
+def nothing_overdue(monkeypatch):
+    """For a test that counts work: if the machine stalled, a task would be sent twice."""
+    target = "spectrabc_scheduler.engine.outstanding.Outstanding.overdue"
+    monkeypatch.setattr(target, lambda _: None)
+
+
 @pytest.fixture(scope="session")
 def network_file(tmp_path_factory):
     """A few hundred proteins from a genome of 500, large enough for the estimator to run."""

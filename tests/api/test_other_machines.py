@@ -33,6 +33,7 @@ TINY = [
     "--assay=perfect",
     "--scoring=exact",
     "--no-check",
+    "--seed=1",
 ]
 posix = pytest.mark.skipif(os.name == "nt", reason="uses POSIX signals and limits")
 

@@ -18,7 +18,7 @@ def test_a_plain_script_without_a_main_guard_fits_a_networkx_graph(tmp_path):
     script.write_text(
         "import networkx, spectrabc\nprint('started')\n"
         "graph = networkx.barabasi_albert_graph(80, 2, seed=1)\n"
-        "print(spectrabc.fit(graph, genome_size=120, particles=40, max_generations=2))\n"
+        "print(spectrabc.fit(graph, genome_size=120, particles=40, max_generations=2, seed=1))\n"
     )
     done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
     assert done.stdout.count("started") == 1

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 
 import pytest
 from sqlalchemy import func, select
@@ -9,12 +10,27 @@ from sqlalchemy import func, select
 import spectrabc
 from spectrabc_scheduler.store import schema
 from tests.calibration.in_process import calibrate, fit
-from tests.command import COMMAND, document, wait_for
+from tests.command import document
 from tests.command import run as command
 from tests.service.stack import Server
 
 OPTIONS = {"data_sets": 8, "particles": 40, "max_simulations": 4000}
 FLAGS = ["--data-sets", "8", "--particles", "40", "--budget", "4000"]
+# It kills itself, since so short a job might end before a kill from outside arrived.
+KILLED_ONCE_STORED = """
+import psutil
+from spectrabc.cli import main
+from spectrabc_scheduler.store.checkpoint import Checkpoint
+
+def commit(self, *arguments, usual=Checkpoint.commit, **changes):
+    had_results = bool(self.unsaved)
+    usual(self, *arguments, **changes)
+    if had_results and not self.unsaved:
+        psutil.Process().kill()
+
+Checkpoint.commit = commit
+main()
+"""
 
 
 def small_run(database):
@@ -36,11 +52,10 @@ def test_a_killed_command_goes_on_at_a_server_to_the_same_answer(database, home)
             count = select(func.count()).select_from(schema.parts).filter_by(run_id=run.id)
             return connection.scalar(count)
 
-    arguments = [*COMMAND, "calibrate", run.id, *FLAGS, "--workers", "1"]
-    process = subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True)
-    wait_for(stored)
-    process.kill()
-    assert "Expected cost: up to 4,000 simulations" in process.communicate()[1]
+    arguments = [sys.executable, "-c", KILLED_ONCE_STORED, "calibrate", run.id, *FLAGS]
+    killed = subprocess.run([*arguments, "--workers=1"], stderr=subprocess.PIPE, text=True)
+    assert "Expected cost: up to 4,000 simulations" in killed.stderr
+    assert stored()
     assert spectrabc.jobs(run)[0].status == "interrupted"
 
     with Server("--workers", 1, SPECTRABC_HOME=home) as server:

@@ -150,6 +150,7 @@ def test_a_learned_run_with_an_assay_is_calibrated_by_its_own_learner(database, 
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("nothing_overdue")
 def test_interruptions_workers_and_smaller_budgets_change_no_bit(database):
     run, twin = small_run(database, max_generations=9), small_run(database, max_generations=9)
     whole = calibrate(database, twin, Shuffler(1), max_simulations=4500, **SMALL).result

@@ -88,7 +88,7 @@ def test_a_user_with_no_home_gets_a_temporary_folder_if_it_is_private(site):
 def test_the_user_of_a_pool_is_told_once_that_it_compiles(site, monkeypatch, capfd, caplog):
     monkeypatch.syspath_prepend(site)
     options = {"genome_size": 9, "particles": 20, "max_generations": 1, "scoring": "exact"}
-    run = spectrabc.fit([(0, 1)], models=[growing("tiny:path")], workers=2, **options)
+    run = spectrabc.fit([(0, 1)], models=[growing("tiny:path")], workers=2, seed=1, **options)
     assert run.error is None
     assert caplog.text.count("Compiling the numerical kernels") == 1
     assert "Compiling" not in capfd.readouterr().err  # Or it would tear the progress bar.

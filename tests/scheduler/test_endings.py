@@ -115,6 +115,7 @@ def test_a_step_too_long_to_take_does_not_settle_a_run_that_still_accepts_much(d
     assert (run.outcome, run.winner) == ("unsettled", None)
 
 
+@pytest.mark.usefixtures("nothing_overdue")
 def test_the_simulation_budget_holds_inside_a_generation(database):
     whole = toy.fit(database, toy.spec(ONE, max_generations=4))
     for budget, kept in [(whole.simulations, 4), (whole.simulations - 1, 3), (10, 0)]:

@@ -136,11 +136,17 @@ def test_data_unlike_any_simulation_are_said_to_be(database):
 
 @pytest.mark.slow
 def test_it_resumes_and_gives_the_same_bits_in_any_order(fitted, database):
+    def turn_is_over():
+        """After some steps, and in mid-bank, wherever the batches' sizes have put that."""
+        mid_bank = sum(each.scored.count("describe") for each in executors) == 1
+        done = executors[-1].scored
+        return len(done) >= 6 + 2 * len(executors) or (mid_bank and "describe" in done)
+
     reference = toy.particles(fitted[0], fitted[1].id)
     lease, executors = in_process.start(database, DATA, **OPTIONS), []
     while lease:
         executors.append(Shuffled(slots=1 + len(executors) % 3, seed=len(executors)))
-        run = toy.drive(lease, executors[-1], steps=6 + 2 * len(executors))
+        run = toy.drive(lease, executors[-1], until=turn_is_over)
         lease = runs.resume(database, run.id, Stopping()) if run.status != "finished" else None
     assert toy.particles(database, run.id) == reference
     assert run.learning == fitted[1].learning

@@ -27,6 +27,7 @@ def test_another_seed_gives_other_particles(database):
     assert first.models != second.models
 
 
+@pytest.mark.usefixtures("nothing_overdue")
 def test_resuming_again_and_again_changes_no_bit_and_scores_nothing_twice(database, monkeypatch):
     usual = toy.fit(database, SPEC)
     monkeypatch.setattr(Pacer, "size", lambda *_: 23)

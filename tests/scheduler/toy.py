@@ -135,11 +135,11 @@ def start(database, run_spec):
     return runs.start(database, read_network([("a", "b"), ("b", "c")]), run_spec)
 
 
-def drive(lease, executor=None, steps=None):
-    """Run to the end, or be interrupted after so many steps."""
+def drive(lease, executor=None, steps=None, until=lambda: False):
+    """Run to the end, or be interrupted after so many steps, or once `until` holds."""
     loop, taken = Loop(executor or Shuffler()), 0
     loop.add(lease)
-    while loop.busy and taken != steps:
+    while loop.busy and taken != steps and not until():
         loop.step()
         taken += 1
     loop.interrupt()

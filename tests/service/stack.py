@@ -33,7 +33,7 @@ class Part:
 
     def __init__(self, command, **options):
         self.command, self.options, self.process = list(map(str, command)), options, None
-        self._log = tempfile.TemporaryFile("a+")  # noqa: SIM115
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
 
     def __enter__(self):
         try:
@@ -50,8 +50,9 @@ class Part:
 
     @property
     def log(self):
-        self._log.seek(0)
-        return self._log.read()
+        """The process shares the file's offset, so reading must not move it."""
+        file = self._log.fileno()
+        return os.pread(file, os.fstat(file).st_size, 0).decode(errors="replace")
 
     @property
     def running(self):

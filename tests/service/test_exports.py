@@ -12,7 +12,7 @@ from spectrabc.rest.downloads import download
 from tests.api.in_process import command
 from tests.service.stack import Server
 
-SMALL = {"genome_size": 500, "particles": 30, "max_generations": 2, "progress": False}
+SMALL = {"genome_size": 500, "particles": 30, "max_generations": 2, "seed": 1, "progress": False}
 
 
 @pytest.mark.slow

@@ -45,7 +45,7 @@ def test_the_job_gives_what_python_gives(network_file, tmp_path):
 
 @pytest.mark.slow
 def test_the_function_uses_a_server_and_its_runs(network_file, tmp_path):
-    small = {"particles": 20, "max_generations": 1, "check": False, "progress": False}
+    small = {"particles": 20, "max_generations": 1, "seed": 1, "check": False, "progress": False}
     method = {"models": "DAC", "distance": "adjacency", "assay": "imperfect"}
     options = {"models": "rewired", "realisations": 3, "progress": False}
     with Server("--workers", 1, SPECTRABC_HOME=tmp_path / "served") as server:
