@@ -10,6 +10,7 @@ import pytest
 
 import spectrabc
 from spectrabc.engines.driving import drive_run
+from spectrabc.engines.interrupts import deferred_interrupts
 from tests.command import COMMAND, document, gone, wait_for
 from tests.scheduler import toy
 
@@ -71,23 +72,39 @@ def test_cancel_stops_a_fit_in_another_process(network_file):
     assert (process.returncode, spectrabc.runs()[0].status) == (1, "cancelled")
 
 
-@pytest.mark.parametrize(("presses", "ends"), [(1, True), (2, False)])
-def test_only_a_second_ctrl_c_breaks_into_a_step(database, request, presses, ends):
+@pytest.fixture(params=[signal.SIGINT, signal.SIGTERM])
+def interrupt(request):
+    """Sends this process a signal, which is handled as the command has it."""
+    before = signal.signal(request.param, signal.default_int_handler)
+    yield partial(signal.raise_signal, request.param)
+    assert signal.signal(request.param, before) is signal.default_int_handler
+
+
+@pytest.mark.parametrize(("signals", "steps"), [(1, 1), (2, 0)])
+def test_only_a_second_signal_breaks_into_a_step(database, interrupt, signals, steps):
     """A step may be in mid-transaction, and hold the lock that the run's last write needs."""
-    ended = []
+    to_send, whole_steps = [interrupt] * signals, []
 
-    class Pressing(toy.Shuffler):
+    class Interrupting(toy.Shuffler):
         def poll(self, timeout):
-            for _ in range(presses):
-                signal.raise_signal(signal.SIGINT)
-            ended.append(True)
-            return []
+            while to_send:
+                to_send.pop()()
+            whole_steps.append(results := super().poll(timeout))
+            return results
 
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    request.addfinalizer(partial(signal.signal, signal.SIGINT, before))
-    lease = toy.start(database, toy.spec({"one": toy.UNIT}))
+    lease = toy.start(database, toy.spec({"one": toy.UNIT}, max_generations=2))
     with pytest.raises(KeyboardInterrupt, match="can be resumed"):
-        drive_run(lease, None, Pressing(), progress=False)
-    assert ended == [True] * ends
+        drive_run(lease, None, Interrupting(), progress=False)
+    assert len(whole_steps) == steps
     assert spectrabc.show(lease.job.id).status == "interrupted"
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+def test_an_error_does_not_hide_a_signal_that_was_put_off(interrupt):
+    def fail():
+        with deferred_interrupts():
+            interrupt()
+            raise spectrabc.InputError("The database is locked.")
+
+    with pytest.raises(KeyboardInterrupt) as caught:
+        fail()
+    assert isinstance(caught.value.__context__, spectrabc.InputError)

@@ -29,5 +29,9 @@ def deferred_interrupts() -> Iterator[Callable[[], None]]:
             for number in signal.SIGINT, signal.SIGTERM:
                 if signal.getsignal(number) is signal.default_int_handler:
                     restoring.callback(signal.signal, number, signal.signal(number, put_off))
-        yield raise_pending
+        try:
+            yield raise_pending
+        except Exception:
+            raise_pending()  # A program that catches the error must still stop.
+            raise
     raise_pending()
