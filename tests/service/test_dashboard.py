@@ -192,7 +192,8 @@ def test_from_upload_to_report(browser, server, network_file, tmp_path):
 
 def test_a_form_sent_before_its_models_arrive_has_the_default_ones(browser, server, network_file):
     routes, waiting = {"**/dashboard/choices": (next_choices := [])}, []
-    with visit(browser, f"{server.url}/", routes=routes) as page:
+    # The list of runs asks for the choices too, and the list of workers does not.
+    with visit(browser, f"{server.url}/#/workers", routes=routes) as page:
         sign_in(page)
         next_choices.append(waiting.append)
         page.get_by_role("link", name="New fit").press("Enter")

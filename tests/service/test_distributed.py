@@ -162,6 +162,10 @@ def leftovers(redis):
     return [key for key in redis.client.keys() if not key.startswith(own)]  # noqa: SIM118
 
 
+def queued(redis):
+    return sum(redis.client.llen(key) for key in leftovers(redis) if key.endswith(".auto"))
+
+
 def test_the_default_time_outs_leave_room_to_resume_and_to_cancel_in_time():
     """The other tests shorten them, so they cannot show this."""
     default = Timeouts()
@@ -378,12 +382,20 @@ def test_a_full_redis_is_said_to_be_full(stack, embedded, held):
 
 
 @pytest.mark.slow
-def test_a_worker_outlives_a_task_that_it_takes_from_a_full_redis(stack, embedded, held):
+def test_a_worker_outlives_a_task_that_it_takes_from_a_full_redis(
+    stack, embedded, held, network_file
+):
+    def refusals():
+        return stack.worker.log.count("OutOfMemoryError")
+
     try:
         with held() as run_id:
+            stack.server.submit(network_file, **OPTIONS | {"seed": 6})
+            wait_for(lambda: queued(stack.redis))
+            earlier = refusals()
             stack.redis.client.config_set("maxmemory", 1)
             # The server's keys lapse, so the worker gives up its task, and takes the next.
-            time.sleep(IN_USE.server_expiry + IN_USE.worker_grace + 3)
+            wait_for(lambda: refusals() > earlier)
     finally:
         stack.redis.client.config_set("maxmemory", 0)
     assert stack.worker.running
@@ -498,8 +510,7 @@ def test_redis_does_not_grow_while_the_only_worker_is_refused(stack, held, plugi
     def all_are_queued_again():
         client, keys = stack.redis.client, leftovers(stack.redis)
         fields = [name for key in keys if ":tasks:" in key for name in client.hkeys(key)]
-        queued = sum(client.llen(key) for key in keys if key.endswith(".auto"))
-        return queued == len(fields) - 1  # One field is the observed spectrum.
+        return queued(stack.redis) == len(fields) - 1  # One field is the observed spectrum.
 
     with held() as run_id:
         stack.worker.kill()
