@@ -1,6 +1,7 @@
 """Several screens fitted together: on simulated sets, and on the four maps of yeast.
 
-`sets` fits simulated sets of two to four screens, and the first screen of each by itself.
+`sets` fits simulated sets of two to four screens, and the first screen of each by itself. The two
+have different default priors of sensitivity, so they are also compared under two common ones.
 `left-out` fits three of the yeast maps, and predicts their overlap with the fourth.
 Every fit runs on one core, and its result is kept in STORE.
 """
@@ -14,6 +15,7 @@ from pathlib import Path
 
 import common
 import numpy as np
+from scipy import stats
 
 import spectrabc
 from spectrabc_scheduler.smc.population import weighted_interval
@@ -34,6 +36,13 @@ from tests.worker import plain_screens  # noqa: E402
 YEAST, YEAST_GENOME = sorted((ROOT / "examples" / "yeast").glob("*.tsv")), 5900
 GENOME, SIZES = 1500, (200, 1500)
 DRAWS_EACH, PROTEIN_SLACK = 100, 1.1
+FROM_A_TENTH = {"sensitivity": "loguniform(0.1, 1)"}
+FROM_A_THOUSANDTH = {"sensitivity": "loguniform(0.001, 1)"}
+COMPARED = {
+    "the defaults": ("Together", "One screen"),
+    "both from 10%": ("Together, from 10%", "One, from 10%"),
+    "both from 0.1%": ("Together", "One, from 0.1%"),
+}
 
 
 def own_parameters(rng):
@@ -100,14 +109,22 @@ def sets(store, particles, count):
     for number in range(count):
         screens, known = simulated_set(number)
         fit = partial(whole_fit, genome_size=GENOME, particles=particles, seed=number)
-        together = common.kept(store, f"set {number} {particles}", partial(fit, screens))
-        alone = common.kept(store, f"set {number} {particles} alone", partial(fit, screens[0]))
-        sizes = {"Together": size_of(together), "One screen": size_of(alone)}
-        rows.append(known | {"run": together, "sizes": sizes | capture_recapture(screens)})
+        ways = {
+            "Together": partial(fit, screens),
+            "One screen": partial(fit, screens[0]),
+            "Together, from 10%": partial(fit, screens, priors=FROM_A_TENTH),
+            "One, from 10%": partial(fit, screens[0], priors=FROM_A_TENTH),
+            "One, from 0.1%": partial(fit, screens[0], priors=FROM_A_THOUSANDTH),
+        }
+        runs = {
+            way: common.kept(store, f"set {number} {particles} {way}", make)
+            for way, make in ways.items()
+        }
+        sizes = {way: size_of(run) for way, run in runs.items()}
+        rows.append(known | {"run": runs["Together"], "sizes": sizes | capture_recapture(screens)})
         found = {way: np.round(each).tolist() for way, each in sizes.items()}
-        print(
-            number, known["truth"], found, round(together["cpu"]), round(alone["cpu"]), flush=True
-        )
+        seconds = [round(run["cpu"]) for run in runs.values()]
+        print(number, known["truth"], found, seconds, flush=True)
     groups = {f"{k} screens": [r for r in rows if len(r["sensitivity"]) == k] for k in (2, 3, 4)}
     groups["independent"] = [row for row in rows if not row["spread"]]
     groups["shared detectability"] = [row for row in rows if row["spread"]]
@@ -118,11 +135,17 @@ def sets(store, particles, count):
             middle, lower, upper = np.transpose([row["sizes"][way] for row in group])
             widths[way], errors = np.log(upper / lower), np.log(middle / truth)
             print(
-                f"  {way:<17} held {np.sum((lower <= truth) & (truth <= upper))}, a factor of "
+                f"  {way:<18} held {np.sum((lower <= truth) & (truth <= upper))}, a factor of "
                 f"{np.exp(np.median(widths[way])):.2f} wide, estimate over truth "
                 f"{np.exp(np.median(errors)):.2f}, RMS log error {np.mean(errors**2) ** 0.5:.2f}"
             )
-        print(f"  ratio of log widths {np.median(widths['Together'] / widths['One screen']):.2f}")
+        for priors, (several, one) in COMPARED.items():
+            ratios = widths[several] / widths[one]
+            lower, upper = stats.quantile_test(ratios).confidence_interval()
+            print(
+                f"  ratio of log widths, with {priors}: "
+                f"{np.median(ratios):.2f} (95%: {lower:.2f} to {upper:.2f})"
+            )
     held = [
         screen["sensitivity"]["lower"] <= truth <= screen["sensitivity"]["upper"]
         for row in rows
