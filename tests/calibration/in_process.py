@@ -1,7 +1,6 @@
 """Real tasks without a pool, answered in any order."""
 
 from spectrabc import read_network
-from spectrabc_scheduler.engine.loop import Loop
 from spectrabc_scheduler.jobs import analyses
 from spectrabc_scheduler.jobs.fit import runs
 from spectrabc_shared.jobs.calibration import CalibrationRequest
@@ -34,14 +33,6 @@ class Shuffler(toy.Shuffler):
         return sum(len(task.seed) for task in self.ran if task.work.kind == "match")
 
 
-def drive(lease, executor, until=lambda: False):
-    loop = Loop(executor)
-    loop.add(lease)
-    while loop.busy and not until():
-        loop.step()
-    loop.interrupt()
-
-
 def fit(database, edges, **options):
     network = read_network(edges)
     request = FitRequest.parse(
@@ -50,12 +41,11 @@ def fit(database, edges, **options):
         | options
     )
     lease = runs.start(database, network, resolve(request, network.summary()))
-    drive(lease, Shuffler())
-    return runs.get(database, lease.job.id)
+    return toy.drive(lease, Shuffler())
 
 
 def calibrate(database, run, executor=None, until=lambda: False, **options):
     """The job, once it has ended or been interrupted."""
     job, lease = analyses.start(database, "calibrate", run.id, CalibrationRequest.parse(options))
-    drive(lease, executor or Shuffler(), until)
+    toy.advance(lease, executor or Shuffler(), until=until)
     return analyses.get(database, job.id)

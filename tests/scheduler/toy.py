@@ -135,14 +135,19 @@ def start(database, run_spec):
     return runs.start(database, read_network([("a", "b"), ("b", "c")]), run_spec)
 
 
-def drive(lease, executor=None, steps=None, until=lambda: False):
-    """Run to the end, or be interrupted after so many steps, or once `until` holds."""
+def advance(lease, executor=None, steps=None, until=lambda: False):
+    """Run any job to the end, or be interrupted after so many steps, or once `until` holds."""
     loop, taken = Loop(executor or Shuffler()), 0
     loop.add(lease)
     while loop.busy and taken != steps and not until():
         loop.step()
         taken += 1
     loop.interrupt()
+
+
+def drive(lease, executor=None, steps=None, until=lambda: False):
+    """Advance a fit, and return its run."""
+    advance(lease, executor, steps, until)
     return runs.get(lease.database, lease.job.id)
 
 
