@@ -269,8 +269,7 @@ def test_polling_leaves_the_reader_alone(browser, server, network_file):
 
 def test_a_failed_run_says_why_and_can_be_deleted(browser, server, network_file):
     run_id = server.submit(network_file, genome_size=500, particles=10, models=["GATED"])
-    # A poll may cross the deletion, and find no run.
-    with visit(browser, f"{server.url}/#/runs/{run_id}", allowed=["404"]) as page:
+    with visit(browser, f"{server.url}/#/runs/{run_id}") as page:
         sign_in(page)
         expect(page.locator(".status")).to_have_text("failed, no posterior")
         expect(page.locator("[data-part=error]")).to_contain_text("GATES")

@@ -28,7 +28,7 @@ def test_schemathesis_finds_no_server_error(postgres, redis, network_file, tmp_p
                 *(sys.executable, "-m", "schemathesis.cli", "run"),
                 *(f"{server.url}/openapi.json", "--checks", checks, "--max-examples", "25"),
                 *("--phases", "examples,coverage,fuzzing", "--generation-deterministic"),
-                *("--suppress-health-check", "all", "--request-timeout", "120"),
+                *("--suppress-health-check", "all"),
             ],
             cwd=tmp_path,
             capture_output=True,
