@@ -50,7 +50,8 @@ def main(arguments: "list[str]") -> None:
         os.chdir(ROOT)
         # The service's tests may then install the servers and the browser that they lack.
         os.environ.setdefault("SPECTRABC_TEST_INSTALL", "1")
-        defaults = ["-n", "2", "--dist", "loadfile", "-m", "not slow"]  # A later -m replaces this.
+        defaults = ["-n", "2", "--dist", "loadfile", "--no-loadscope-reorder"]
+        defaults += ["-m", "not slow"]  # A later -m replaces this.
         command = [str(PYTHON), "-m", "pytest", *defaults, *arguments[1:]]
     else:
         install("")

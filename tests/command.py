@@ -20,12 +20,12 @@ def document(*arguments):
     return json.loads(done.stdout)
 
 
-def wait_for(condition, seconds=120):
+def wait_for(condition, seconds=120, every=0.02):
     """Return the condition's first true value."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.02)
+        time.sleep(every)
     return value
 
 

@@ -40,6 +40,41 @@ def database(home):
 
 
 @pytest.fixture
+def without_pool():
+    from tests.api import in_process
+
+    with in_process.instead_of_pool():
+        yield
+
+
+@pytest.fixture(scope="session")
+def fitted_once(tmp_path_factory):
+    """Fit once for all of pytest's processes. Each caller gets a copy of the home, and the run."""
+    from filelock import FileLock
+
+    from spectrabc import Result
+    from spectrabc_scheduler.jobs.fit import runs
+    from spectrabc_scheduler.store.database import Database
+    from tests.api import in_process
+
+    root = tmp_path_factory.getbasetemp()
+    root = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
+
+    def home_with(name, source, **options):
+        with FileLock(root / f"{name}.lock"):
+            if not (root / name).exists():
+                with Database.in_folder(first := tmp_path_factory.mktemp(name)) as database:
+                    in_process.fit(database, source, **options)
+                first.rename(root / name)
+        copy = (root / name).copy(tmp_path_factory.mktemp(name) / "home")
+        with Database.in_folder(copy) as database:
+            (entry,) = runs.entries(database)
+            return copy, Result.of(runs.get(database, entry.id))
+
+    return home_with
+
+
+@pytest.fixture
 def nothing_overdue(monkeypatch):
     """For a test that counts work: if the machine stalled, a task would be sent twice."""
     target = "spectrabc_scheduler.engine.outstanding.Outstanding.overdue"
@@ -63,3 +98,9 @@ def pytest_ignore_collect(collection_path, config):
     """`-m gpu` must work where only the numeric packages are installed."""
     other_folder = collection_path.parent.name == "tests" and collection_path.name != "gpu"
     return (config.getoption("markexpr") == "gpu" and other_folder) or None
+
+
+def pytest_collection_modifyitems(items):
+    """Files with slow tests go first, so that the quick ones keep both cores busy to the end."""
+    slow = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda item: item.path not in slow)

@@ -32,7 +32,12 @@ def test_the_tutorial_runs(tmp_path, monkeypatch):
     """With budgets that keep it short."""
     monkeypatch.chdir(tmp_path)
     budgets = {
-        "fit": ["--particles=60", "--max-generations=2", "--models=DAC,LPA"],
+        "fit": [
+            "--particles=60",
+            "--max-generations=2",
+            "--models=DAC,LPA",
+            "--max-mean-degree=10",
+        ],
         "resume": ["--max-generations=3"],
         "calibrate": ["--budget=1000", "--data-sets=10", "--particles=20"],
         "report": ["--format=svg"],

@@ -1,9 +1,13 @@
 """Fits and commands inside the test's own process, which spares the imports and the pool."""
 
+from contextlib import nullcontext
+from unittest import mock
+
 import pytest
 
 from spectrabc import Result, read_network
 from spectrabc.cli import main
+from spectrabc.engines.pool import Pool
 from spectrabc.readers.config import fit_options
 from spectrabc_scheduler.jobs.fit import runs
 from spectrabc_shared.problem.resolving import resolve
@@ -16,6 +20,11 @@ PUBLISHED = {"distance": "adjacency", "assay": "perfect"}
 class Inline(toy.Shuffler):
     def poll(self, timeout):
         return [(ticket, run_task(self.waiting.pop(ticket))) for ticket in list(self.waiting)]
+
+
+def instead_of_pool():
+    """Within this, the public functions run their tasks here, and start no process."""
+    return mock.patch.object(Pool, "start", side_effect=lambda quiet: nullcontext(Inline()))
 
 
 def start(database, source, config=None, **options):

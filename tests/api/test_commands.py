@@ -73,7 +73,7 @@ def test_flags_override_a_config_file(network_file, tmp_path):
     config = tmp_path / "run.toml"
     config.write_text(
         "genome_size = 500\nparticles = 900\nmodels = ['DAC', 'DACL']\nmax_generations = 1\n"
-        "seed = 1\ngiant_component = true\n[model_priors]\nDAC = 3\n"
+        "seed = 1\ncheck = false\ngiant_component = true\n[model_priors]\nDAC = 3\n"
         "[priors]\nalpha = 0.1\nDACL.alpha = 'beta(1, 4)'\nm = 'uniform(0, 3)'\n"
     )
     found = document(

@@ -37,10 +37,9 @@ QUICK = OPTIONS | {"distance": "adjacency", "max_generations": 1, "check": False
 
 
 @pytest.fixture(scope="module")
-def store(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("assayed")
+def store(fitted_once):
+    folder, run = fitted_once("learned", DATA, **OPTIONS)
     with Database.in_folder(folder) as database:
-        run = in_process.fit(database, DATA, **OPTIONS)
         jobs = analyses.of_run(database, run.id)
         return folder, RunView.gather(run, jobs, lambda *which: runs.particles(database, *which))
 

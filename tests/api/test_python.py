@@ -72,7 +72,8 @@ def test_the_number_of_baits_sets_the_prior_of_their_share(options, prior):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("upper", "warns"), [(2.5, True), (10, False)])
+@pytest.mark.parametrize(("upper", "warns"), [(3.5, True), (10, False)])
+@pytest.mark.usefixtures("without_pool")
 def test_a_posterior_that_presses_on_its_prior_says_so(upper, warns):
     edges = spectrabc.simulate("LPA", 120, {"m": 4}, seed=1)
     options = {"priors": {"m": f"uniform(0, {upper})"}, "max_generations": 5, "particles": 200}
@@ -83,12 +84,14 @@ def test_a_posterior_that_presses_on_its_prior_says_so(upper, warns):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("without_pool")
 def test_fast_and_exact_fits_agree_within_their_errors(network_file):
     options = {
         "genome_size": 500,
         "epsilon": 25,
         "particles": 300,
         "assay": "perfect",
+        "check": False,
         "progress": False,
     }
     fast = spectrabc.fit(network_file, seed=1, models="DAC,DACL,DACR", **options)

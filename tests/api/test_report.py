@@ -16,6 +16,7 @@ from spectrabc.present.pages.sections import sections_of
 from spectrabc.present.run_view import RunView
 from spectrabc_shared.errors import InputError
 from spectrabc_shared.results.run import Particle, Run
+from tests.api.in_process import instead_of_pool
 from tests.command import document, run
 
 QUIET = {"workers": 1, "progress": False}
@@ -26,7 +27,7 @@ def store(tmp_path_factory, network_file):
     """A home with one run, whose settings are far from the defaults."""
     folder = tmp_path_factory.mktemp("reported")
     priors = {"delta": "beta(2, 3)", "m": "loguniform(0.1, 8)", "DACL.p": 0.7}
-    with pytest.MonkeyPatch.context() as patch:
+    with pytest.MonkeyPatch.context() as patch, instead_of_pool():
         patch.setenv("SPECTRABC_HOME", str(folder))
         patch.delenv("SPECTRABC_DATABASE_URL", raising=False)
         return folder, spectrabc.fit(
@@ -99,6 +100,7 @@ def test_the_tables_explain_themselves(fitted):
     assert re.search(r" p +0\.7 +fixed", str(fitted))
 
 
+@pytest.mark.usefixtures("without_pool")
 def test_one_model_and_one_generation_claim_no_choice_and_no_kernel(network_file):
     options = {"genome_size": 500, "particles": 20, "max_generations": 1, "seed": 1}
     found = spectrabc.fit(network_file, models="DAC", priors={"alpha": 2e-5}, **options, **QUIET)
@@ -109,6 +111,7 @@ def test_one_model_and_one_generation_claim_no_choice_and_no_kernel(network_file
     assert not re.search("kernel|quantile|prior probabilities", words["methods"])
 
 
+@pytest.mark.usefixtures("without_pool")
 def test_a_run_with_no_generation_says_that_it_has_no_posterior(network_file):
     found = spectrabc.fit(network_file, genome_size=500, models="DAC", max_simulations=5, **QUIET)
     words = words_of(found)
@@ -166,6 +169,7 @@ def test_many_particles_and_parameters_are_thinned(fitted):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("without_pool")
 def test_a_tiny_network_at_epsilon_zero_has_every_figure(tmp_path):
     path = [("a", "b"), ("b", "c"), ("c", "d")]
     options = {"genome_size": 4, "models": "DA,LPA", "particles": 20, "epsilon": 0, "seed": 1}

@@ -18,6 +18,7 @@ from spectrabc.present.pages.methods import methods
 from spectrabc.present.pages.report import report_html
 from spectrabc.present.run_view import RunView
 from spectrabc_scheduler.jobs import analyses
+from spectrabc_scheduler.jobs.cost import pilot
 from spectrabc_scheduler.jobs.fit import runs
 from spectrabc_scheduler.jobs.fit.sampler import learner_in
 from spectrabc_scheduler.smc.population import Population
@@ -52,6 +53,7 @@ OPTIONS = {
     "particles": 60,
     "seed": 1,
     "max_generations": 5,
+    "device": "cpu",
 }
 
 
@@ -253,8 +255,11 @@ def test_the_terminal_the_report_and_the_exports_give_each_screen(fitted):
 
 
 @pytest.mark.slow
-def test_an_export_repeats_the_run_though_it_is_stopped_and_resumed(fitted, files, tmp_path):
-    database, run = fitted
+def test_an_export_repeats_the_run_though_it_is_stopped_and_resumed(
+    fitted_once, database, files, tmp_path
+):
+    _, run = fitted_once("screens", files, **OPTIONS)
+    assert run.learning
     (config := tmp_path / "run.json").write_text(export_text(run, "json", None, None))
     stopped = in_process.fit(database, files, config, max_generations=1, check=False)
     with pytest.raises(InputError, match="cannot take an epsilon"):
@@ -290,7 +295,8 @@ def test_a_spread_that_presses_on_its_prior_is_warned_of(database):
 
 
 @pytest.mark.slow
-def test_a_dry_run_takes_several_screens(files):
+def test_a_dry_run_takes_several_screens(files, monkeypatch):
+    monkeypatch.setattr(pilot, "_SECONDS", 0.3)
     plan = spectrabc.plan_fit(files, workers=1, progress=False, **OPTIONS)
     assert plan.simulations > OPTIONS["particles"] * OPTIONS["max_generations"]
 

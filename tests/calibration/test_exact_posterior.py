@@ -14,6 +14,7 @@ def test_the_listed_histories_are_all_there_are(model):
 
 @pytest.mark.parametrize(("case", "learned"), [*((c, False) for c in exact.CASES), ("path", True)])
 @pytest.mark.slow
+@pytest.mark.usefixtures("without_pool")
 def test_a_fit_at_epsilon_zero_gives_the_exact_posterior(case, learned):
     """On four proteins the adjacency spectrum tells every graph apart, as the statistics do."""
     edges, scheme, distance = exact.CASES[case]
@@ -26,7 +27,7 @@ def test_a_fit_at_epsilon_zero_gives_the_exact_posterior(case, learned):
         particles=2000,
         assay="perfect",
         seed=1,
-        workers=1,
+        check=False,
         progress=False,
     )
     probabilities, moments = exact.posterior(edges, scheme, 4, distance)
@@ -46,6 +47,7 @@ def test_a_fit_at_epsilon_zero_gives_the_exact_posterior(case, learned):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("without_pool")
 def test_the_exact_posterior_holds_with_an_imperfect_assay():
     edges, scheme, _ = exact.CASES["path"]
     priors = {
@@ -54,7 +56,7 @@ def test_the_exact_posterior_holds_with_an_imperfect_assay():
         "bait_spread": 0,
         "false_share": 0,
     }
-    options = {"epsilon": 0, "particles": 2000, "seed": 1, "workers": 1, "progress": False}
+    options = {"epsilon": 0, "particles": 2000, "seed": 1, "check": False, "progress": False}
     run = spectrabc.fit(
         edges, genome_size=5, observation=scheme, assay="imperfect", priors=priors, **options
     )

@@ -49,7 +49,7 @@ def test_the_manuals_example_works_installed_and_in_a_script_alike(tmp_path, mon
     growth = ["ANCHOR", "--nodes=200", "--param=closure=0.7", "--seed=1"]
     command.document("simulate", *growth, "-o", network)
     options = ["--genome-size=200", "--particles=100", "--max-generations=8", "--seed=1"]
-    installed = command.document("fit", network, "--models=LPA,anchor", *options, "--workers=1")
+    installed = command.document("fit", network, "--models=LPA,anchor", *options, "--no-check")
     assert installed["models"] == direct.model_dump(mode="json")["models"]
 
 

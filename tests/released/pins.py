@@ -66,7 +66,7 @@ def _digest(edges):
 
 
 def fit(name):
-    options = {"genome_size": 500, "seed": SEED, "device": "cpu"}
+    options = {"genome_size": 500, "seed": SEED, "device": "cpu", "check": False}
     options |= {"distance": "adjacency", "assay": "perfect"} | FITS[name]
     return accepted(spectrabc.fit(NETWORK, workers=1, progress=False, **options))
 

@@ -10,5 +10,6 @@ from tests.released import pins
 
 
 @pytest.mark.parametrize("name", pins.FITS)
+@pytest.mark.usefixtures("without_pool")
 def test_a_seed_gives_the_pinned_particles(name):
     assert pins.fit(name) == pins.pinned("fits")[name]

@@ -124,6 +124,7 @@ def test_its_prediction_and_calibration_are_found_again(store):
 
 
 @pytest.mark.parametrize("name", ["finished", "laplacian", "giant"])
+@pytest.mark.usefixtures("without_pool")
 def test_a_fresh_prediction_regrows_the_same_networks(store, name):
     """Between them, these runs have all seven models and all three schemes."""
     fresh, stored = (
@@ -162,6 +163,7 @@ def test_the_interrupted_run_is_resumed_from_within_its_last_generation(store):
     assert_is_the_finished_runs_posterior(run)
 
 
+@pytest.mark.usefixtures("without_pool")
 def test_a_finished_run_is_taken_further(store):
     before = SHOWN["laplacian"]["run"]
     run = spectrabc.resume(before["id"], max_generations=3, **QUIET)
@@ -171,6 +173,7 @@ def test_a_finished_run_is_taken_further(store):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("without_pool")
 def test_the_exported_config_repeats_its_fit():
     run = spectrabc.fit(FOLDER / "network.tsv", config=FOLDER / "export.json", **QUIET)
     settings = SHOWN["finished"]["run"]["provenance"]["settings"]

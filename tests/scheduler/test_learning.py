@@ -38,9 +38,10 @@ OPTIONS = {
 
 
 @pytest.fixture(scope="module")
-def fitted(tmp_path_factory):
-    with Database.in_folder(tmp_path_factory.mktemp("learned")) as database:
-        yield database, in_process.fit(database, DATA, **OPTIONS)
+def fitted(fitted_once):
+    folder, run = fitted_once("learned", DATA, **OPTIONS)
+    with Database.in_folder(folder) as database:
+        yield database, run
 
 
 class Shuffled(toy.Shuffler):

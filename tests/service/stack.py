@@ -137,7 +137,8 @@ class Postgres(Part):
             "-N",
         ]
         subprocess.run(create, check=True, stdout=subprocess.DEVNULL, **options)
-        listen = ["-h", "127.0.0.1", "-p", self._port, "-k", ""]
+        # -F spares the waits for the disk, which only a loss of power needs.
+        listen = ["-F", "-h", "127.0.0.1", "-p", self._port, "-k", ""]
         super().__init__([initdb.with_name("postgres"), *data, *listen], **options)
 
     def __exit__(self, *_):
@@ -233,7 +234,8 @@ class Server(Part):
         return self.get(f"/runs/{run_id}")
 
     def ended(self, run_id, seconds=120):
-        wait_for(lambda: self.run(run_id)["status"] not in ("queued", "running"), seconds)
+        """Asking more often would take a third of a core from the run."""
+        wait_for(lambda: self.run(run_id)["status"] not in ("queued", "running"), seconds, 0.2)
         return self.run(run_id)
 
     def cancel(self, run_id):

@@ -333,6 +333,7 @@ def test_empty_waiting_and_refused(browser, redis, network_file, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("without_pool")
 def test_a_models_own_words_stay_text(browser, network_file, tmp_path):
     """The report is given names that no catalogue would take, as a stored run may hold any."""
     model, parameter = f"</script>{MARKUP}\\", 'a.b[0]"\\<!--'

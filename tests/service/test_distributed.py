@@ -31,6 +31,7 @@ OPTIONS = {
     "seed": 5,
     "max_generations": 5,
 }
+UNCHECKED = OPTIONS | {"check": False}  # The checks of fit change nothing that is compared here.
 HELD_GENERATION = 3
 RESUME_SECONDS, CANCEL_SECONDS, HEALTH_SECONDS = 30, 5, 5
 SHORT = Timeouts(
@@ -110,7 +111,7 @@ def held(stack, embedded, plugin, network_file):
         """Start the fit, and keep a worker inside one of its batches."""
         gate = plugin["GATES"] / f"hold-{embedded.seed}"
         gate.touch()
-        run_id = server.submit(network_file, **OPTIONS)
+        run_id = server.submit(network_file, **UNCHECKED)
         wait_for(gate.with_name(f"reached-{embedded.seed}").exists)
         wait_for(lambda: progress(server, run_id).get("generation") == HELD_GENERATION)
         yield run_id
@@ -145,7 +146,7 @@ def assert_resumes(server, run_id, embedded):
         return answer.is_success and len(answer.json()["generations"]) >= HELD_GENERATION
 
     started = time.monotonic()
-    wait_for(past_the_held_generation, RESUME_SECONDS)
+    wait_for(past_the_held_generation, RESUME_SECONDS, every=0.1)
     print(f"Work resumed within {time.monotonic() - started:.1f} s.")
     assert_same_posterior(server, run_id, embedded)
 
@@ -196,7 +197,9 @@ def test_three_workers_give_it_too_and_may_join_and_leave_mid_run(
 
     def all_have_worked():
         """While a new worker loads its kernels, the others may finish so short a run."""
-        assert_same_posterior(stack.server, stack.server.submit(network_file, **OPTIONS), embedded)
+        assert_same_posterior(
+            stack.server, stack.server.submit(network_file, **UNCHECKED), embedded
+        )
         return all(worker["simulations"] for worker in workers())
 
     with ExitStack() as more:
@@ -238,7 +241,7 @@ def test_a_second_server_takes_over(stack, embedded, held, network_file):
     with second:
         assert_resumes(second, run_id, embedded)
         stack.server.start()
-        both = [server.submit(network_file, **OPTIONS) for server in (stack.server, second)]
+        both = [server.submit(network_file, **UNCHECKED) for server in (stack.server, second)]
         for run_id in both:
             assert_same_posterior(second, run_id, embedded)
             assert (stack.server.log + second.log).count(f"Run {run_id} is under way") == 1
@@ -263,8 +266,8 @@ def test_a_frozen_server_loses_its_run_and_does_no_harm_on_waking(stack, embedde
 @pytest.mark.slow
 def test_a_batch_that_always_crashes_fails_its_own_run_alone(stack, embedded, plugin, network_file):
     (plugin["GATES"] / f"crash-{embedded.seed}").touch()
-    doomed = stack.server.submit(network_file, **OPTIONS)
-    other = stack.server.submit(network_file, **OPTIONS | {"seed": 6})
+    doomed = stack.server.submit(network_file, **UNCHECKED)
+    other = stack.server.submit(network_file, **UNCHECKED | {"seed": 6})
     run = stack.server.ended(doomed)
     assert (run["status"], len(run["generations"])) == ("failed", HELD_GENERATION - 1)
     assert "its worker process died 3 times" in run["error"]
@@ -353,7 +356,7 @@ def test_a_workers_process_that_stays_frozen_is_replaced(stack, embedded, held, 
     with health_watched(stack.server), ExitStack() as freezing:
         if when == "idle":
             freezing.enter_context(stack.worker.frozen(only_children=True))
-            run_id = stack.server.submit(network_file, **OPTIONS)
+            run_id = stack.server.submit(network_file, **UNCHECKED)
         else:
             with held() as run_id:
                 freezing.enter_context(stack.worker.frozen(only_children=True))
@@ -390,7 +393,7 @@ def test_a_worker_outlives_a_task_that_it_takes_from_a_full_redis(
 
     try:
         with held() as run_id:
-            stack.server.submit(network_file, **OPTIONS | {"seed": 6})
+            stack.server.submit(network_file, **UNCHECKED | {"seed": 6})
             wait_for(lambda: queued(stack.redis))
             earlier = refusals()
             stack.redis.client.config_set("maxmemory", 1)
@@ -425,7 +428,7 @@ def test_a_run_outlives_a_full_disk(stack, embedded, held, plugin, store):
 @pytest.mark.parametrize("how", ["cancel", "SIGTERM", "kill -9"])
 def test_a_compiled_model_that_loops_leaves_no_process(stack, embedded, plugin, network_file, how):
     (plugin["GATES"] / f"loop-{embedded.seed}").touch()
-    run_id = stack.server.submit(network_file, **OPTIONS)
+    run_id = stack.server.submit(network_file, **UNCHECKED)
     (process,) = wait_for(lambda: gated.looping(plugin["GATES"]))
     started = time.monotonic()
     if how == "cancel":
@@ -433,7 +436,9 @@ def test_a_compiled_model_that_loops_leaves_no_process(stack, embedded, plugin, 
         wait_for(lambda: gone(process), CANCEL_SECONDS)
         print(f"The process was gone within {time.monotonic() - started:.1f} s.")
         (plugin["GATES"] / f"loop-{embedded.seed}").unlink()
-        assert_same_posterior(stack.server, stack.server.submit(network_file, **OPTIONS), embedded)
+        assert_same_posterior(
+            stack.server, stack.server.submit(network_file, **UNCHECKED), embedded
+        )
         return
     children = stack.worker.children
     stack.worker.process.terminate() if how == "SIGTERM" else stack.worker.process.kill()
@@ -475,17 +480,17 @@ def test_a_local_pool_ends_a_process_that_loops_or_freezes(
 
 
 def test_a_run_waits_for_its_kind_of_worker_and_holds_up_no_other(stack, embedded, network_file):
-    waiting = stack.server.submit(network_file, **OPTIONS, device="cuda")
+    waiting = stack.server.submit(network_file, **UNCHECKED, device="cuda")
     wait_for(lambda: progress(stack.server, waiting).get("waiting"))
     assert "Waiting for a cuda worker" in stack.server.run(waiting)["warnings"][0]
-    run_id = stack.server.submit(network_file, **OPTIONS, device="cpu")
+    run_id = stack.server.submit(network_file, **UNCHECKED, device="cpu")
     assert_same_posterior(stack.server, run_id, embedded)
     assert not stack.server.run(waiting)["generations"]
 
 
 @pytest.mark.slow
 def test_a_worker_without_a_model_serves_the_other_runs(stack, embedded, held, network_file):
-    server, built_in = stack.server, OPTIONS | {"models": "DACL", "max_generations": 2}
+    server, built_in = stack.server, UNCHECKED | {"models": "DACL", "max_generations": 2}
     with Worker(stack.redis.url) as plain:
         wait_for(lambda: len(server.get("/workers")) == 2)
         (lacking,) = [each for each in server.get("/workers") if "GATED" not in each["models"]]
@@ -527,7 +532,7 @@ def test_redis_does_not_grow_while_the_only_worker_is_refused(stack, held, plugi
 
         wait_for(all_are_queued_again)
         before, seconds = sizes(), stack.server.run(run_id)["seconds"]
-        another = stack.server.submit(network_file, **OPTIONS)
+        another = stack.server.submit(network_file, **UNCHECKED)
         time.sleep(10 * IN_USE.sweep)  # Long enough for an attempt to count as lost.
         assert before
         assert sizes() == before

@@ -78,7 +78,7 @@ def test_a_run_from_upload_to_delete(server, network_file):
 
 def test_a_small_run_finishes_while_a_large_one_shows_progress(server, network_file):
     large = server.submit(network_file, **ENDLESS)
-    small = server.submit(network_file, **SMALL)
+    small = server.submit(network_file, **SMALL, check=False)
     assert server.ended(small)["status"] == "finished"
     wait_for(
         lambda: 0 < (server.run(large)["progress"] or {"done": 0})["done"] < ENDLESS["particles"]
@@ -103,15 +103,18 @@ def test_a_retried_submission_gives_the_first_run(server, network_id):
         return server.http.post("/runs", json=body, headers={"Idempotency-Key": "once"})
 
     before = server.get("/runs")["total"]
-    assert submit().json()["id"] == submit().json()["id"]
+    first = submit().json()["id"]
+    assert submit().json()["id"] == first
     assert submit(particles=41).status_code == 409
     assert server.get("/runs")["total"] == before + 1
+    server.http.post(f"/runs/{first}/cancel")  # Or it would run beside the next tests.
 
 
 @pytest.mark.slow
 def test_the_command_line_is_a_client(server, network_file, tmp_path):
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in SMALL.items()]
     flags += ["--columns=1,2", "--giant-component", "--prior=delta=beta(2,2)"]
+    flags += ["--distance=adjacency", "--models=DAC,LPA", "--no-check"]
     remote = document("fit", network_file, *flags, "--server", server.url)
     assert spectrabc.runs() == []
     local = document("fit", network_file, *flags, "--workers=1")

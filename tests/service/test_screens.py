@@ -42,14 +42,14 @@ def test_network_ids_are_pooled_as_files_are(home, files):
 
 
 @pytest.mark.slow
-def test_two_workers_give_the_embedded_bits(postgres, redis, files):
-    options = OPTIONS | {"device": "cpu"}
-    local = spectrabc.fit(files, workers=1, progress=False, **options)
+def test_two_workers_give_the_embedded_bits(postgres, redis, files, fitted_once, monkeypatch):
+    folder, local = fitted_once("screens", files, **OPTIONS)
+    monkeypatch.setenv("SPECTRABC_HOME", str(folder))
     assert local.learning.generation < len(local.generations)
     urls = {"SPECTRABC_DATABASE_URL": postgres.new_database(), "SPECTRABC_BROKER_URL": redis.url}
     with Server(**urls) as server, Worker(redis.url), Worker(redis.url):
         wait_for(lambda: len(server.get("/workers")) == 2)
-        served = spectrabc.Client(server.url).fit(files, progress=False, **options)
+        served = spectrabc.Client(server.url).fit(files, progress=False, **OPTIONS)
         assert served.status == "finished", served.error
         assert (served.generations, served.check) == (local.generations, local.check)
         assert served.particles() == local.particles()

@@ -170,11 +170,11 @@ def test_in_a_fit_a_network_that_dies_out_is_empty():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("without_pool")
 def test_a_fit_tells_bj_from_preferential_attachment():
     edges = grow_bj(400, theta(), 1, ROOM)
-    options = {"particles": 100, "max_generations": 7, "seed": 1, "workers": 1, "progress": False}
-    run = spectrabc.fit(
-        edges, genome_size=400, models="BJ,LPA", distance="adjacency", assay="perfect", **options
-    )
+    options = {"particles": 100, "max_generations": 7, "seed": 1, "progress": False}
+    options |= {"distance": "adjacency", "assay": "perfect", "check": False}
+    run = spectrabc.fit(edges, genome_size=400, models="BJ,LPA", **options)
     assert run.models["BJ"].probability > run.models["LPA"].probability
     assert run.models["BJ"].parameters["p_dup"].sd == 0

@@ -85,11 +85,12 @@ def test_the_cap_on_edges_is_the_only_bound():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("without_pool")
 def test_a_fit_recovers_known_parameters_and_its_two_scorings_agree():
     truth = {"delta": 0.45, "alpha": 0.3}
     data = spectrabc.simulate("DAC", 400, truth, seed=1)
     options = {"genome_size": 400, "screened": 400, "models": ["DAC"], "distance": "laplacian"}
-    options |= {"assay": "perfect"}
+    options |= {"assay": "perfect", "check": False}
     fast, exact = (
         spectrabc.fit(
             data, scoring=way, seed=seed, particles=200, epsilon=0.6, progress=False, **options
