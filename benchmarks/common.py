@@ -31,6 +31,7 @@ SPECIES = {
 }
 # The examples come with the package, and their paths are absolute.
 SPECIES |= {each.stem.split("_")[1]: (each, 5900) for each in spectrabc.yeast_screens()}
+SPECIES["screens"] = (spectrabc.yeast_screens()[0].with_name("*.tsv"), 5900)
 
 # A small parent of its own, so that the peak is the command's and not this script's.
 _MEASURE = """

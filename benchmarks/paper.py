@@ -63,7 +63,9 @@ def main():
             **settings,
         )
         print(
-            f"{name}: {run.status}, {run.simulations:,} proposals, {run.seconds:.0f} s", flush=True
+            f"{name}: {run.outcome}, {run.simulations:,} proposals, {run.seconds:.0f} s; findings:",
+            *(each.code for each in run.findings),
+            flush=True,
         )
         runs.setdefault(experiment, {})[label] = run
     paper_findings.present(runs, TRUTH, arguments.store)

@@ -20,9 +20,15 @@ def present(runs, truth, folder):
     }
     _table(["Fit", "Epsilon", "ESS", "Models", "The leader's parameters"], _species_rows(species))
     choice = {f"Data set {label}": run for label, run in runs["choice"].items()}
-    _table(
-        ["Fit", "Under the plain rule", "As it ended", "Proposals"], _stop_rows(species | choice)
-    )
+    every = runs["recovery"] | species | choice
+    _table(["Fit", "Under the plain rule", "As it ended", "Proposals"], _stop_rows(every))
+    shares = [
+        each.ess / run.provenance.settings.particles
+        for run in every.values()
+        for each in run.generations
+    ]
+    thin = sum(share < 0.1 for share in shares)
+    print(f"\nOf {len(shares)} generations, {thin} had an ESS under a tenth of their particles.")
     _recovery_figure(runs["recovery"], truth).save(folder / "recovery.svg")
     _shares_figure(choice).save(folder / "choice.svg")
     _shares_figure(species).save(folder / "species.svg")

@@ -1,8 +1,9 @@
 """Fit real networks, or the paper's ten DACR networks, and keep each run's record in STORE.
 
-A case is a network's name in common.py, or `dacr0` to `dacr9`. The seed is 0, or that number.
-Further options go to `spectrabc fit`. A dry run comes first, and its estimate is printed beside the
-true cost. --python names the interpreter of another release, to time that one's defaults instead.
+A case is a network's name in common.py, `screens` for the four yeast screens together, or `dacr0`
+to `dacr9`. The seed is 0, or that number. Further options go to `spectrabc fit`. A dry run comes
+first, and its estimate is printed beside the true cost. --python names the interpreter of another
+release, to time that one's defaults instead.
 """
 
 import os

@@ -27,14 +27,13 @@ def posterior(network, **options):
 
 def main():
     options = common.parser(__doc__)
-    options.add_argument("thinned", type=Path, help="half the edges of a DAC network of 800")
     options.add_argument("store", type=Path)
     options.add_argument("--seeds", type=int, default=20)
     arguments = options.parse_args()
     cases = {
         "small": (thinned("DACR", 250, {"delta": 0.3, "p": 0.8}, 0), 250, 8.0),
         "hpylori": (*common.species(arguments.folder, "hpylori"), 50.0),
-        "thinned": (arguments.thinned, 800, 6.5),
+        "thinned": (thinned("DAC", 800, {"delta": 0.4, "alpha": 0.25}, 0), 800, 6.5),
     }
     for case, (network, genome_size, epsilon) in cases.items():
 
