@@ -33,7 +33,8 @@ def main():
     cases = {
         "small": (thinned("DACR", 250, {"delta": 0.3, "p": 0.8}, 0), 250, 8.0),
         "hpylori": (*common.species(arguments.folder, "hpylori"), 50.0),
-        "thinned": (thinned("DAC", 800, {"delta": 0.4, "alpha": 0.25}, 0), 800, 6.5),
+        # This is the first seed that gives about 1,800 edges, the size that the epsilon suits.
+        "thinned": (thinned("DAC", 800, {"delta": 0.4, "alpha": 0.25}, 3), 800, 6.5),
     }
     for case, (network, genome_size, epsilon) in cases.items():
 
